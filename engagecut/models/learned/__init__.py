@@ -1,0 +1,1 @@
+"""An estimator learned from users' own labels: its data, training, judging and use."""

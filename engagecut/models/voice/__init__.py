@@ -1,0 +1,1 @@
+"""Speech detection, prosody, and who is speaking."""

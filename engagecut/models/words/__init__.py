@@ -1,0 +1,1 @@
+"""Opt-in local transcription, and the cues that come from words."""
