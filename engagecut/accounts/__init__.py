@@ -1,0 +1,1 @@
+"""Users, links, consent, audit and erasure."""

@@ -1,0 +1,1 @@
+"""Suggestions, timelines, export, render, and the editors that serve them."""

@@ -1,0 +1,1 @@
+"""The ways media arrives: WebRTC, the participants' pages and uploads."""

@@ -1,0 +1,1 @@
+"""Runs analysis, editors and training in the background."""

@@ -1,0 +1,213 @@
+"""Opens a media file safely, and says what is in it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from engagecut.errors import EngagecutError
+from engagecut.files import require_file
+from engagecut.media.picture import shown_size
+
+MAX_PIXELS = 8192 * 8192
+MAX_HOURS = 24
+
+# Only formats that hold their own media: a playlist could name other files or addresses.
+_FORMATS = (
+    "mov,matroska,avi,mpeg,mpegts,mxf,flv,asf,dv,ogg,ivf,gif,yuv4mpegpipe,nut,"
+    "wav,w64,aiff,caf,flac,mp3,aac,ac3,eac3,amr"
+)
+_RATES = [Fraction(n * 1000, 1001) for n in (24, 30, 48, 60, 120)] + [Fraction(n) for n in range(1, 241)]
+_HDR_TRANSFERS = (16, 18)  # PQ and HLG
+
+
+@dataclass(frozen=True)
+class VideoInfo:
+    stream: int
+    codec: str
+    width: int
+    """As shown: upright, in square pixels."""
+    height: int
+    rate: Fraction
+    """The constant rate that frame numbers count in, also where the file's own rate varies."""
+    frames: int
+    rotation: int
+    pixel_aspect: Fraction
+    hdr: bool
+    interlaced: bool
+
+
+@dataclass(frozen=True)
+class AudioTrack:
+    stream: int
+    codec: str
+    rate: int
+    channels: int
+    layout: str
+
+
+@dataclass(frozen=True)
+class MediaInfo:
+    path: Path
+    duration_s: float
+    stated_s: float
+    """The length in the file's header, which a truncated file does not reach."""
+    origin_s: Fraction
+    """The file's own timestamp at time 0: its first frame, unless sound comes well before it."""
+    video: VideoInfo | None
+    audio: tuple[AudioTrack, ...]
+    timecode: str | None
+    format: str
+
+    def require_video(self) -> VideoInfo:
+        if self.video is None:
+            raise EngagecutError(f"{self.path.name} has sound but no picture. Give a video file.")
+        return self.video
+
+
+def open_media(path: Path) -> InputContainer:
+    require_file(path)
+    options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
+    try:
+        return av.open(f"file:{path.resolve()}", container_options=options, metadata_errors="replace")
+    except PermissionError:
+        raise EngagecutError(f"You may not read {path}. Check its permissions.") from None
+    except av.FFmpegError:
+        raise EngagecutError(
+            f"{path.name} is not a video or audio file, or it was cut off before its index was written. "
+            "Give a complete recording, such as an MP4, MOV, MKV, WebM or WAV file."
+        ) from None
+
+
+def probe(path: str | Path) -> MediaInfo:
+    path = Path(path)
+    with open_media(path) as container:
+        sounds = [stream for stream in container.streams.audio if stream.codec_context and stream.channels]
+        pictures = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+        stream = pictures[0] if pictures else None
+        first = None if stream is None else _first_frame(path, container, stream)
+        if first is None and not sounds:
+            raise EngagecutError(f"{path.name} has no video or audio that can be read. Export it again.")
+
+        origin_s = min(((s.start_time or 0) * (s.time_base or 0) for s in sounds), default=None)
+        if stream is not None and first is not None:
+            picture_s = (first.pts or 0) * (stream.time_base or 0)
+            if origin_s is None or picture_s - origin_s < 1:
+                origin_s = picture_s
+        origin_s = Fraction(origin_s or 0)
+
+        video = None
+        ends_s = [_stated_end_s(container, sound) or _scan(path, sound.index)[0] for sound in sounds]
+        if stream is not None and first is not None:
+            video = _video_info(path, container, stream, first, origin_s)
+            ends_s.append(float(origin_s + video.frames / video.rate))
+        duration_s = max(ends_s) - float(origin_s)
+        if duration_s > MAX_HOURS * 3600:
+            raise EngagecutError(f"{path.name} is longer than the limit of {MAX_HOURS} hours. Split it.")
+        audio = tuple(
+            AudioTrack(s.index, s.codec_context.name, s.rate, s.channels, s.layout.name) for s in sounds
+        )
+        tags = [container.metadata, *(each.metadata for each in container.streams)]
+        timecode = next(
+            (value for tag in tags for key, value in tag.items() if key.lower() == "timecode"), None
+        )
+        name = container.format.name.split(",")[0]
+        header_s = (container.duration or 0) / av.time_base - float(origin_s) if name == "matroska" else 0
+        return MediaInfo(path, duration_s, max(duration_s, header_s), origin_s, video, audio, timecode, name)
+
+
+def _first_frame(path: Path, container: InputContainer, stream: av.VideoStream) -> av.VideoFrame | None:
+    if stream.codec_context is None:
+        raise EngagecutError(f"The video in {path.name} has a codec that we cannot read. Export it as H.264.")
+    if stream.width * stream.height > MAX_PIXELS:
+        raise EngagecutError(f"{path.name} is larger than the limit of 8192 by 8192 pixels. Scale it down.")
+    with suppress(av.FFmpegError):
+        for packet in container.demux(stream):
+            with suppress(av.FFmpegError):
+                for frame in packet.decode():
+                    return frame
+    return None
+
+
+def _video_info(
+    path: Path, container: InputContainer, stream: av.VideoStream, first: av.VideoFrame, origin_s: Fraction
+) -> VideoInfo:
+    end_s, mean_rate = _stated_end_s(container, stream), stream.average_rate
+    if end_s is None or not mean_rate or mean_rate > _RATES[-1]:
+        end_s, mean_rate = _scan(path, stream.index)
+    rate = _constant_rate(stream.guessed_rate, mean_rate)
+    rotation = round(first.rotation / 90) % 4 * 90
+    aspect = Fraction(stream.sample_aspect_ratio or 1)
+    if abs(aspect - 1) < 0.01:  # Scalers leave such remainders, and nobody can see them.
+        aspect = Fraction(1)
+    return VideoInfo(
+        stream.index,
+        stream.codec_context.name,
+        *shown_size(first.width, first.height, rotation, aspect),
+        rate=rate,
+        frames=max(1, round((end_s - origin_s) * rate)),
+        rotation=rotation,
+        pixel_aspect=aspect,
+        hdr=first.color_trc in _HDR_TRANSFERS,
+        interlaced=bool(first.interlaced_frame),
+    )
+
+
+def _constant_rate(stated: Fraction | None, mean: Fraction) -> Fraction:
+    """A variable-rate file may state the rate of its clock, far above that of its frames."""
+    if stated and mean * 0.9 <= stated <= min(mean * 1.5, _RATES[-1]):
+        nearest = min(_RATES, key=lambda rate: abs(rate - stated))
+        return nearest if abs(nearest / stated - 1) < 0.0004 else Fraction(stated)
+    return min(_RATES, key=lambda rate: abs(rate - mean))
+
+
+def _stated_end_s(container: InputContainer, stream: av.stream.Stream) -> float | None:
+    """Only an index gives a stream's exact end: other formats estimate it, or round it."""
+    if container.format.name.split(",")[0] in ("mov", "mxf", "wav", "flac") and stream.duration:
+        return float(((stream.start_time or 0) + stream.duration) * (stream.time_base or 0))
+    return None
+
+
+def _scan(path: Path, index: int) -> tuple[float, Fraction]:
+    """A stream's end and its packets a second, by reading it through without decoding."""
+    first_s, end_s, count = float("inf"), 0.0, 0
+    with open_media(path) as container, suppress(av.FFmpegError):
+        stream = container.streams[index]
+        tick_s, clock = float(stream.time_base or 0), StreamClock(container)
+        for packet in container.demux(stream):
+            if packet.size:
+                length_s = (packet.duration or 0) * tick_s
+                time_s = clock.place(None if packet.pts is None else packet.pts * tick_s, length_s)
+                first_s, end_s, count = min(first_s, time_s), max(end_s, time_s + length_s), count + 1
+    return end_s, Fraction(count / (end_s - first_s)) if end_s > first_s else Fraction(25)
+
+
+class StreamClock:
+    """Keeps one stream's time running on where its timestamps are missing, restart or jump."""
+
+    def __init__(self, container: InputContainer) -> None:
+        # In a broadcast stream a leap forward is a splice. In other formats it is a real gap.
+        self._longest_gap_s = (
+            10 if container.format.flags & av.format.Flags.ts_discont.value else float("inf")
+        )
+        self._offset_s = 0.0
+        self._next_s: float | None = None
+
+    def place(self, stamp_s: float | None, length_s: float) -> float:
+        if stamp_s is None:
+            time_s = self._next_s or 0.0
+        else:
+            time_s = stamp_s + self._offset_s
+            # Packets arrive a few frames out of order, so only a longer step back is a restart.
+            if (
+                self._next_s is not None
+                and not -max(1, 8 * length_s) < time_s - self._next_s < self._longest_gap_s
+            ):
+                self._offset_s += self._next_s - time_s
+                time_s = self._next_s
+        self._next_s = max(time_s + length_s, self._next_s or time_s)
+        return time_s

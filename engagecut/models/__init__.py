@@ -1,0 +1,1 @@
+"""Runtimes, model files, and the estimator that turns media into seconds."""

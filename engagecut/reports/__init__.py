@@ -1,0 +1,1 @@
+"""Session reports, trends and comparisons."""

@@ -1,0 +1,1 @@
+"""One ASGI app on one port: sign-in, WHIP, API and dashboard."""

@@ -1,0 +1,91 @@
+"""Opens the database, SQLite or PostgreSQL, at the current schema."""
+
+import os
+import pkgutil
+import sqlite3
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from pydantic_core import from_json, to_json
+from sqlalchemy import URL, Connection, Engine, MetaData, Table, create_engine, event, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError
+
+from engagecut.errors import EngagecutError
+from engagecut.settings import Settings
+from engagecut.store import tables
+from engagecut.store.tables.base import metadata
+
+SQLITE_FILE = "engagecut.db"
+_MIGRATION_LOCK = 0x656E6761
+
+
+def schema() -> MetaData:
+    """Every table of every area."""
+    for module in pkgutil.iter_modules(tables.__path__):
+        import_module(f"{tables.__name__}.{module.name}")
+    return metadata
+
+
+@cache
+def open_database(settings: Settings) -> Engine:
+    """One engine for each settings. Queries take a connection from `begin()` or `connect()`."""
+    schema()
+    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    engine = _engine(settings)
+    try:
+        with engine.begin() as connection:
+            if connection.dialect.name == "postgresql":  # Roles that start together migrate in turn.
+                connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+            command.upgrade(migrations(connection), "head")
+    except DBAPIError as error:
+        raise EngagecutError(
+            f"Could not open the database {engine.url}: {str(error.orig).splitlines()[0]}. "
+            "Check the data folder, or ENGAGECUT_DATABASE_URL."
+        ) from error
+    except CommandError as error:
+        raise EngagecutError(
+            f"The database {engine.url} was written by a newer engagecut. Upgrade this one."
+        ) from error
+    return engine
+
+
+def migrations(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    return config
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that takes `on_conflict_do_update` or `on_conflict_do_nothing` on either database."""
+    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+
+
+def _engine(settings: Settings) -> Engine:
+    # Errors reach the log, and a query's parameters may hold names.
+    shared: dict[str, Any] = {
+        "hide_parameters": True,
+        "json_serializer": lambda value: to_json(value).decode(),
+        "json_deserializer": from_json,
+    }
+    if settings.database_url:
+        url = make_url(settings.database_url.get_secret_value()).set(drivername="postgresql+psycopg")
+        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **shared)
+    path = settings.data_dir / SQLITE_FILE
+    # Closing a second descriptor would drop this process's locks on the file, so only a new one is opened.
+    if not path.exists():
+        os.close(os.open(path, os.O_CREAT, 0o600))
+    url = URL.create("sqlite", database=str(path))
+    engine = create_engine(url, connect_args={"timeout": 30}, max_overflow=-1, **shared)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,1 @@
+"""Table definitions, one module for each area."""

@@ -1,0 +1,1 @@
+"""The bus, and the pure logic that runs on its events."""
