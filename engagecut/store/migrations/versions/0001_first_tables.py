@@ -289,7 +289,13 @@ def upgrade() -> None:
     op.create_table(
         "summaries",
         sa.Column("session_id", sa.String(length=32), nullable=False),
-        sa.Column("summary", sa.JSON(), nullable=False),
+        sa.Column("duration_s", sa.Integer(), nullable=False),
+        sa.Column("coverage", sa.Double(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("drops", sa.Integer(), nullable=False),
+        sa.Column("drop_s", sa.Integer(), nullable=False),
+        sa.Column("talk_share", sa.Double(), nullable=True),
+        sa.Column("response_s", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(
             ["session_id"], ["sessions.id"], name=op.f("fk_summaries_session_id"), ondelete="CASCADE"
         ),

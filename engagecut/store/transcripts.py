@@ -1,0 +1,30 @@
+"""A kept transcript: a file beside the session's recording, which goes when the recording does."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from engagecut.records import Word
+from engagecut.settings import Settings
+
+_FILE = "transcript.jsonl"
+
+
+class _StoredWord(Word):
+    version: Literal[1] = 1
+
+
+def append_words(settings: Settings, session_id: str, words: Iterable[Word]) -> None:
+    folder = settings.folder("sessions", session_id)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (folder / _FILE).open("a", encoding="utf-8") as file:
+        file.write("".join(_StoredWord(**word.model_dump()).model_dump_json() + "\n" for word in words))
+
+
+def read_words(settings: Settings, session_id: str) -> list[Word]:
+    """In order of time. A word that a repeated job wrote twice counts once."""
+    path = settings.folder("sessions", session_id) / _FILE
+    if not path.exists():
+        return []
+    *whole_lines, _unfinished = path.read_bytes().split(b"\n")
+    words = map(_StoredWord.model_validate_json, dict.fromkeys(whole_lines))
+    return sorted(words, key=lambda word: word.start_s)
