@@ -48,3 +48,15 @@ questionnaires = Table(
     Column("name", Text, primary_key=True),
     Column("total", Double, nullable=False),
 )
+
+# A session that came from a file, until and after its results are confirmed.
+uploaded_calls = Table(
+    "uploaded_calls",
+    metadata,
+    belongs_to("session_id", "sessions", key=True),
+    Column("job_id", String(32)),
+    Column("faces", JSON),
+    Column("notes", JSON, nullable=False),
+    Column("confirmed_at", Double),
+    Column("delete_copy_by", Double, nullable=False),
+)

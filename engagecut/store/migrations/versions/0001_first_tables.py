@@ -302,6 +302,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session_id", name=op.f("pk_summaries")),
     )
     op.create_table(
+        "uploaded_calls",
+        sa.Column("session_id", sa.String(length=32), nullable=False),
+        sa.Column("job_id", sa.String(length=32), nullable=True),
+        sa.Column("faces", sa.JSON(), nullable=True),
+        sa.Column("notes", sa.JSON(), nullable=False),
+        sa.Column("confirmed_at", sa.Double(), nullable=True),
+        sa.Column("delete_copy_by", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_uploaded_calls_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", name=op.f("pk_uploaded_calls")),
+    )
+    op.create_table(
         "viewings",
         sa.Column("session_id", sa.String(length=32), nullable=False),
         sa.Column("part", sa.Integer(), autoincrement=False, nullable=False),
