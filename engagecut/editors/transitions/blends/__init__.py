@@ -1,0 +1,1 @@
+"""The pictures of the transitions, drawn on yuv420p planes."""
