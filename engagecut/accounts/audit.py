@@ -37,7 +37,7 @@ def read_audit(
     connection: Connection, subject_id: str | None = None, limit: int | None = None
 ) -> list[Entry]:
     """Newest first."""
-    query = select(audit_log).order_by(audit_log.c.at.desc(), audit_log.c.id.desc()).limit(limit)
+    query = select(audit_log).order_by(audit_log.c.at.desc()).limit(limit)
     if subject_id is not None:
         query = query.where(audit_log.c.subject_id == subject_id)
     return [Entry(**row) for row in connection.execute(query).mappings()]

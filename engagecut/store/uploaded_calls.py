@@ -1,21 +1,26 @@
-"""Queries on the state of a call that was uploaded as a file."""
+"""A call that was uploaded as a file: its state, and the server's copy of it."""
 
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from engagecut.records import Record
+from engagecut.settings import Settings
+from engagecut.store.scrub import remove_folder
 from engagecut.store.tables.clinic import uploaded_calls
+from engagecut.store.tables.jobs import jobs
+
+UNCHECKED = "unchecked"
+"""The part of a session's folder that lasts only until the results are confirmed."""
 
 
 class UploadedCall(Record):
     session_id: str
-    job_id: str | None = None
-    faces: list[dict[str, Any]] | None = None
-    """Those to choose from, once the recording has been searched."""
     notes: list[str] = []
-    confirmed_at: float | None = None
-    delete_copy_by: float
+    check_by: float
+    """The copy goes then, confirmed or not."""
+    checked: bool = False
 
 
 def add_uploaded_call(connection: Connection, call: UploadedCall) -> None:
@@ -29,3 +34,22 @@ def find_uploaded_call(connection: Connection, session_id: str) -> UploadedCall 
 
 def change_uploaded_call(connection: Connection, session_id: str, **values: Any) -> None:
     connection.execute(update(uploaded_calls).filter_by(session_id=session_id).values(**values))
+
+
+def unchecked_folder(settings: Settings, session_id: str) -> Path:
+    return settings.folder("sessions", session_id) / UNCHECKED
+
+
+def recording_of(settings: Settings, session_id: str) -> Path | None:
+    """A kept recording, or the copy that waits for its results to be confirmed."""
+    return next(settings.folder("sessions", session_id).glob("**/recording.*"), None)
+
+
+def delete_copy(connection: Connection, settings: Settings, session_id: str) -> None:
+    """Takes the pictures of faces too, and stops the jobs that would read it. A kept recording stays."""
+    for job_id in connection.scalars(
+        delete(jobs).filter_by(session_id=session_id).returning(jobs.c.id)
+    ).all():
+        remove_folder(settings.folder("jobs", job_id))
+    change_uploaded_call(connection, session_id, checked=True)
+    remove_folder(unchecked_folder(settings, session_id))

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `database.migrations` hands it the connection."""
+"""Alembic's entry point. `migrate.migrations` hands it the connection."""
 
 from alembic import context
 

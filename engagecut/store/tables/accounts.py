@@ -1,6 +1,6 @@
 """Users, their sign-ins, the people whom they see, and the audit log."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, String, Table, Text
+from sqlalchemy import Boolean, Column, Double, Integer, String, Table, Text
 
 from engagecut.store.tables.base import belongs_to, id_column, metadata
 
@@ -56,7 +56,7 @@ people = Table(
 audit_log = Table(
     "audit_log",
     metadata,
-    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    id_column(),
     Column("at", Double, nullable=False, index=True),
     Column("user_id", String(32)),
     Column("action", String(32), nullable=False),

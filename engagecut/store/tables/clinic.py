@@ -1,6 +1,6 @@
 """What a clinic keeps beside a session's seconds."""
 
-from sqlalchemy import JSON, Column, Double, Integer, String, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, Integer, String, Table, Text
 
 from engagecut.store.tables.base import belongs_to, id_column, metadata
 
@@ -54,9 +54,7 @@ uploaded_calls = Table(
     "uploaded_calls",
     metadata,
     belongs_to("session_id", "sessions", key=True),
-    Column("job_id", String(32)),
-    Column("faces", JSON),
     Column("notes", JSON, nullable=False),
-    Column("confirmed_at", Double),
-    Column("delete_copy_by", Double, nullable=False),
+    Column("check_by", Double, nullable=False),
+    Column("checked", Boolean, nullable=False),
 )

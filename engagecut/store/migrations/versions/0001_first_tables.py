@@ -22,7 +22,7 @@ def upgrade() -> None:
 
     op.create_table(
         "audit_log",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.String(length=32), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("user_id", sa.String(length=32), nullable=True),
         sa.Column("action", sa.String(length=32), nullable=False),
@@ -133,6 +133,7 @@ def upgrade() -> None:
         sa.Column("model", sa.Text(), nullable=True),
         sa.Column("simulated", sa.Boolean(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=False),
+        sa.Column("connection_id", sa.String(length=32), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("started_at", sa.Double(), nullable=True),
         sa.Column("ended_at", sa.Double(), nullable=True),
@@ -304,11 +305,9 @@ def upgrade() -> None:
     op.create_table(
         "uploaded_calls",
         sa.Column("session_id", sa.String(length=32), nullable=False),
-        sa.Column("job_id", sa.String(length=32), nullable=True),
-        sa.Column("faces", sa.JSON(), nullable=True),
         sa.Column("notes", sa.JSON(), nullable=False),
-        sa.Column("confirmed_at", sa.Double(), nullable=True),
-        sa.Column("delete_copy_by", sa.Double(), nullable=False),
+        sa.Column("check_by", sa.Double(), nullable=False),
+        sa.Column("checked", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["session_id"], ["sessions.id"], name=op.f("fk_uploaded_calls_session_id"), ondelete="CASCADE"
         ),
@@ -328,3 +327,13 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("viewings", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_viewings_fresh"), ["fresh"], unique=False)
+
+    op.create_table(
+        "windows",
+        sa.Column("session_id", sa.String(length=32), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_windows_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", name=op.f("pk_windows")),
+    )

@@ -1,0 +1,67 @@
+"""A session as CSV or JSON, and all that is held about a person as one zip file."""
+
+import io
+import json
+import zipfile
+from collections import defaultdict
+from datetime import UTC, datetime, tzinfo
+from typing import IO
+
+from sqlalchemy import Connection
+
+from engagecut.accounts.audit import read_audit
+from engagecut.reports.html import render_report
+from engagecut.reports.session import Report, load_report
+from engagecut.settings import Settings
+from engagecut.store.history import list_calls
+from engagecut.store.people import Person
+from engagecut.store.sessions import owned_session
+
+
+def report_csv(report: Report) -> bytes:
+    """The columns of `engagecut analyze`, and the markers. Excel needs the byte order mark."""
+    from engagecut.models.table import seconds_table  # Pandas takes longer to import than a report to open.
+    from engagecut.sheets import write_sheet
+
+    notes = defaultdict(list)
+    for marker in report.markers:  # One set while no seconds arrived goes to the last that did.
+        earlier = (second.second for second in reversed(report.seconds) if second.second <= marker.second)
+        notes[next(earlier, report.seconds[0].second if report.seconds else 0)].append(
+            marker.note or "marker"
+        )
+    table = seconds_table(report.seconds)
+    table["marker"] = [" | ".join(notes.get(second, ())) for second in table["second"]]
+    text = io.StringIO()
+    write_sheet(table, text)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def file_stem(at: float, subject_id: str) -> str:
+    """Holds no name: file names end up in browsers' histories and in mail subjects."""
+    return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d}-{subject_id[:8]}"
+
+
+def export_person(
+    connection: Connection, settings: Settings, person: Person, into: IO[bytes], zone: tzinfo | None = None
+) -> None:
+    calls = list_calls(connection, person.owner_id, person.id)
+    subjects = [person.id, *(call.id for call in calls)]
+    about = {
+        "version": 1,
+        "person": person.model_dump(),
+        "sessions": [{"folder": file_stem(call.at, call.id), **call.model_dump()} for call in calls],
+        "access": [entry.model_dump() for one in subjects for entry in read_audit(connection, one)],
+    }
+    with zipfile.ZipFile(
+        into, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as archive:
+        archive.writestr("person.json", json.dumps(about, indent=2, ensure_ascii=False))
+        for call in calls:
+            stem = file_stem(call.at, call.id)
+            report = load_report(connection, settings, owned_session(connection, person.owner_id, call.id))
+            archive.writestr(f"{stem}/report.html", render_report(report, zone))
+            archive.writestr(f"{stem}/report.json", report.model_dump_json())
+            archive.writestr(f"{stem}/seconds.csv", report_csv(report))
+            folder = settings.folder("sessions", call.id)
+            for file in filter(lambda path: path.is_file(), folder.rglob("*")):
+                archive.write(file, f"{stem}/{file.relative_to(folder)}", zipfile.ZIP_STORED)
