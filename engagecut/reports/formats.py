@@ -1,7 +1,10 @@
 """How reports and pages write times, lengths and figures."""
 
+import re
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
+
+from engagecut.errors import EngagecutError
 
 NOT_MEASURED = "–"
 
@@ -10,6 +13,16 @@ def clock(second: int) -> str:
     """A place in a session, such as 4:05 or 1:04:05."""
     hours, minutes, rest_s = second // 3600, second // 60 % 60, second % 60
     return f"{hours}:{minutes:02}:{rest_s:02}" if hours else f"{minutes}:{rest_s:02}"
+
+
+def read_clock(text: str, duration_s: int) -> int:
+    """The reverse of `clock`, for a place within a session."""
+    match = re.fullmatch(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d)", text.strip())
+    if match:
+        hours, minutes, rest_s = (int(part or 0) for part in match.groups())
+        if (second := hours * 3600 + minutes * 60 + rest_s) <= duration_s:
+            return second
+    raise EngagecutError(f"Give the time as minutes and seconds, from 0:00 to {clock(duration_s)}.")
 
 
 def length(total_s: int | None) -> str:

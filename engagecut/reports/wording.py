@@ -20,7 +20,7 @@ STATUSES = {
     Status.OK: "Face in view",
     Status.VOICE_ONLY: "Voice only",
     Status.NO_FACE: "Out of view",
-    Status.FROZEN: "Picture frozen or link lost",
+    Status.FROZEN: "Frozen or link lost",
     Status.PAUSED: "Paused",
     Status.OVERLOADED: "Server too busy",
 }

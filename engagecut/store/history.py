@@ -3,13 +3,13 @@
 import math
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, update
 
 from engagecut.errors import EngagecutError
 from engagecut.records import Record, Way
 from engagecut.store.database import upsert
 from engagecut.store.tables.accounts import people
-from engagecut.store.tables.clinic import questionnaires, summaries
+from engagecut.store.tables.clinic import questionnaires, summaries, uploaded_calls
 from engagecut.store.tables.sessions import sessions
 from engagecut.store.text import one_line
 
@@ -37,6 +37,12 @@ class Call(Record):
     drop_s: int | None
     talk_share: float | None
     response_s: float | None
+    unchecked: bool | None
+    """True for an upload whose results are still to be confirmed."""
+
+    @property
+    def drop_share(self) -> float | None:
+        return self.drop_s / self.duration_s if self.drop_s is not None and self.duration_s else None
 
 
 class Attendance(Record):
@@ -57,9 +63,10 @@ def list_calls(
             *sessions.c["id", "title", "way", "model", "simulated", "ended_at", "person_id"],
             _AT.label("at"),
             people.c.name.label("person"),
+            (~uploaded_calls.c.checked).label("unchecked"),
             *(column for column in summaries.c if column.name != "session_id"),
         )
-        .select_from(sessions.outerjoin(people).outerjoin(summaries))
+        .select_from(sessions.outerjoin(people).outerjoin(summaries).outerjoin(uploaded_calls))
         .where(*_calls_of(owner_id, person_id))
         .order_by(_AT.desc(), sessions.c.id)
     )
@@ -75,6 +82,11 @@ def attendance(connection: Connection, owner_id: str) -> dict[str, Attendance]:
     query = select(sessions.c.person_id, func.count(), func.max(_AT)).where(*_calls_of(owner_id))
     rows = connection.execute(query.group_by(sessions.c.person_id))
     return {person_id: Attendance(sessions=count, last_at=at) for person_id, count, at in rows if person_id}
+
+
+def assign_call(connection: Connection, session_id: str, person_id: str, title: str) -> None:
+    values = {"person_id": person_id, "title": one_line(title, "title", required=False)}
+    connection.execute(update(sessions).filter_by(id=session_id).values(values))
 
 
 def set_total(connection: Connection, session_id: str, name: str, total: float | None) -> None:

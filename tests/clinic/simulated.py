@@ -5,10 +5,8 @@ import random
 from engagecut.accounts.consent import record_consent
 from engagecut.records import Scored, Second, Status, Way
 from engagecut.store.people import person_named
-from engagecut.store.seconds import replace_moments, write_seconds
 from engagecut.store.sessions import create_session
-from engagecut.streaming.moments import find_moments
-from engagecut.streaming.summary import summarise
+from engagecut.streaming.sink import apply
 
 MODEL = "simulated"
 CUES = "yaw_deg pitch_deg roll_deg turn_deg tilt_deg gaze_off_deg eye_closure mouth_open smile brow nod yawn"
@@ -39,9 +37,5 @@ def store_call(connection, settings, owner_id, name, seconds, at=1_790_000_000.0
     fields = {"model": MODEL, "started_at": at, "ended_at": at + len(seconds), **fields}
     session = create_session(connection, owner_id, Way.LINK, person_id=person.id, **fields)
     record_consent(connection, settings, session)
-    write_seconds(
-        connection, [Scored(session_id=session.id, ended_at=at, second=second) for second in seconds]
-    )
-    replace_moments(connection, session.id, find_moments(seconds))
-    summarise(connection, session)
+    apply(connection, [Scored(session_id=session.id, ended_at=at, second=second) for second in seconds])
     return session
