@@ -1,0 +1,1 @@
+from .finder import find_faces as find_faces

@@ -1,0 +1,165 @@
+"""Follows one person through a video: not a poster, a passer-by or the clinician."""
+
+import math
+
+from engagecut.models.face.canvas import Canvas
+from engagecut.models.face.crowd import Bystander, Crowd
+from engagecut.models.face.detector import whole
+from engagecut.models.face.identity import Identity
+from engagecut.models.face.looks import Appearance
+from engagecut.models.face.mesh import FaceNetworks
+from engagecut.models.face.track import Sighting, Track
+from engagecut.records import Box
+
+_GLANCE_S, _SEARCH_S, _SWEEP_AGAIN_S = 2.0, 0.5, 1.0
+_NEWCOMER_S = 10.0
+"""Where nobody was picked, someone who stays alone this long after the participant has gone is followed."""
+
+
+class Follower:
+    def __init__(self, networks: FaceNetworks, must_pick: bool = False) -> None:
+        self.faces: list[Box] = []
+        self.followed: Box | None = None
+        self.several = False
+        """More than one face has shown."""
+        self.changes = 0
+        """How often a newcomer has been taken for the participant."""
+        self._networks, self._must_pick = networks, must_pick
+        self._identity: Identity | None = None
+        self._pick: Box | None = None
+        self._picked = False
+        self.restart()
+
+    def restart(self) -> None:
+        """Forgets where everyone is, but not who the participant is."""
+        self._crowd = Crowd(self._networks)
+        self._track: Track | None = None
+        self._size = (0, 0)
+        self._lost_s = self._peek_s = self._glance_s = self._sweep_s = -math.inf
+
+    def follow(self, box: Box) -> None:
+        """From the next picture on, the face in this box is the participant's."""
+        self._pick = box
+
+    def see(self, canvas: Canvas, time_s: float, wait_s: float) -> Sighting | None:
+        """The participant's face, if it shows. A change waits up to `wait_s` for the networks."""
+        if self._size != (canvas.width, canvas.height):
+            self.restart()
+            self._size = (canvas.width, canvas.height)
+        if self._pick:
+            sighting = self._take_pick(canvas, time_s)
+        else:
+            sighting = self._advance(canvas, time_s, wait_s) or self._search(canvas, time_s, wait_s)
+        if sighting and time_s >= self._glance_s:
+            sighting = self._look_around(canvas, time_s, sighting)
+        own = [sighting.face.box(canvas)] if sighting else []
+        self.faces = own + [person.last.face.box(canvas) for person in self._crowd.people]
+        self.several |= len(self.faces) > 1 or (not own and bool(self.faces) and bool(self._identity))
+        if (self._must_pick and self.several and not self._picked) or (
+            self._identity and self._identity.is_poster and not self._picked
+        ):
+            sighting = None
+        self.followed = own[0] if sighting else None
+        return sighting
+
+    def _advance(self, canvas: Canvas, time_s: float, wait_s: float) -> Sighting | None:
+        if self._track is None or self._identity is None:
+            return None
+        sighting = self._track.advance(canvas, time_s, wait_s)
+        if sighting and sighting.measured:
+            seen = Appearance(canvas, sighting.face, time_s)
+            if self._identity.doubt(seen, canvas) is None:
+                sighting = None
+            else:
+                self._identity.confirm(seen)
+        if sighting is None:
+            self._track, self._lost_s = None, time_s
+            self._crowd.people.clear()  # The layout may have changed.
+            self._glance_s = self._peek_s = -math.inf
+        return sighting
+
+    def _search(self, canvas: Canvas, time_s: float, wait_s: float) -> Sighting | None:
+        """The likely places first and often, the tiles a few at a time."""
+        if time_s >= self._glance_s:
+            self._glance_s = time_s + _SEARCH_S
+            self._crowd.glance(canvas, time_s, (), tile_count=4)
+        elif time_s >= self._peek_s:
+            self._peek_s = time_s + wait_s
+            seat = self._identity.last.face.region.scaled(2) if self._identity else whole(canvas)
+            self._crowd.peek(canvas, time_s, seat._replace(angle_rad=0))
+        else:
+            return None
+        person = self._choose(canvas, time_s)
+        just_lost = time_s - self._lost_s < 2 * _SWEEP_AGAIN_S
+        if self._sweep_s == -math.inf or (not person and just_lost and time_s >= self._sweep_s):
+            self._sweep_s = time_s + _SWEEP_AGAIN_S
+            self._crowd.sweep(canvas, time_s)
+            person = self._choose(canvas, time_s)
+        if person is None:
+            return None
+        if self._identity is None or self._identity.doubt(person.last, canvas) is None:
+            self.changes += self._identity is not None and self._identity.alive
+            self._identity = Identity(person.last, strict=self._must_pick)
+        return self._lock(canvas, time_s, person, self._identity)
+
+    def _choose(self, canvas: Canvas, time_s: float) -> Bystander | None:
+        present = [person for person in self._crowd.people if person.last.time_s == time_s]
+        identity = self._identity
+        if identity is None:
+            return max(present, key=lambda person: person.last.face.region.side, default=None)
+        doubts = [(identity.doubt(person.last, canvas), person) for person in present]
+        known = [(doubt, person) for doubt, person in doubts if doubt is not None]
+        if known:
+            return min(known, key=lambda pair: pair[0])[1]
+        newcomers = [person for person in present if person.alive and not identity.is_stranger(person.last)]
+        if not identity.strict and len(newcomers) == 1 and newcomers[0].stay_s >= _NEWCOMER_S:
+            return newcomers[0]
+        return None
+
+    def _look_around(self, canvas: Canvas, time_s: float, sighting: Sighting) -> Sighting:
+        assert self._identity
+        undecided = not self._picked and (self._must_pick or not self._identity.alive)
+        self._glance_s = time_s + (_GLANCE_S / 2 if undecided else _GLANCE_S)
+        self._crowd.glance(canvas, time_s, [sighting.face], tile_count=3 if undecided else 1)
+        present = [person for person in self._crowd.people if person.last.time_s == time_s]
+        living = [person for person in present if person.alive]
+        if living and not (self._picked or self._identity.alive):
+            # We took a poster for the participant before anyone had moved.
+            poster, person = self._identity.last, max(living, key=lambda each: each.last.face.region.side)
+            self._identity = Identity(person.first, strict=self._must_pick)
+            self._identity.rule_out(poster)
+            return self._lock(canvas, time_s, person, self._identity)
+        for person in present:
+            self._identity.rule_out(person.last)
+        return sighting
+
+    def _take_pick(self, canvas: Canvas, time_s: float) -> Sighting | None:
+        box, self._track, self._picked = self._pick, None, True
+        assert box
+        x, y = (box.left + box.width / 2) * canvas.width, (box.top + box.height / 2) * canvas.height
+        self._crowd.people.clear()
+        self._crowd.sweep(canvas, time_s)
+        reach = max(box.width * canvas.width, box.height * canvas.height)
+        near = [
+            person for person in self._crowd.people if math.dist(person.last.face.region[:2], (x, y)) < reach
+        ]
+        self._pick, self._identity = None, None
+        if not near:
+            self._picked, self._must_pick, self.several = (
+                False,
+                True,
+                True,
+            )  # Nobody is scored until a new pick.
+            return None
+        person = min(near, key=lambda each: math.dist(each.last.face.region[:2], (x, y)))
+        self._identity = Identity(person.last, strict=True)
+        return self._lock(canvas, time_s, person, self._identity)
+
+    def _lock(self, canvas: Canvas, time_s: float, person: Bystander, identity: Identity) -> Sighting:
+        self._crowd.people = [other for other in self._crowd.people if other is not person]
+        for other in self._crowd.people:
+            if other.last.time_s == time_s:
+                identity.rule_out(other.last)
+        identity.confirm(person.last)
+        self._track = Track(self._networks, canvas, person.last.face, time_s)
+        return Sighting(person.last.face)

@@ -1,0 +1,98 @@
+"""A face's landmarks and expression weights, from MediaPipe's networks on our own runtime."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engagecut.models.face.canvas import Canvas, Floats, Region
+from engagecut.models.face.detector import CROP_MARGIN, detect
+from engagecut.models.packs import Pack
+from engagecut.models.runtime import Runtime
+from engagecut.records import Box
+
+# The landmarks that the expression network was trained on.
+_EXPRESSION_INPUT = np.array([
+    0, 1, 4, 5, 6, 7, 8, 10, 13, 14, 17, 21, 33, 37, 39, 40, 46, 52, 53, 54, 55, 58, 61, 63, 65, 66, 67, 70,
+    78, 80, 81, 82, 84, 87, 88, 91, 93, 95, 103, 105, 107, 109, 127, 132, 133, 136, 144, 145, 146, 148, 149,
+    150, 152, 153, 154, 155, 157, 158, 159, 160, 161, 162, 163, 168, 172, 173, 176, 178, 181, 185, 191, 195,
+    197, 234, 246, 249, 251, 263, 267, 269, 270, 276, 282, 283, 284, 285, 288, 291, 293, 295, 296, 297, 300,
+    308, 310, 311, 312, 314, 317, 318, 321, 323, 324, 332, 334, 336, 338, 356, 361, 362, 365, 373, 374, 375,
+    377, 378, 379, 380, 381, 382, 384, 385, 386, 387, 388, 389, 390, 397, 398, 400, 402, 405, 409, 415, 454,
+    466, *range(468, 478),
+])  # fmt: skip
+_MOST_FACES = 64
+
+
+@dataclass(frozen=True)
+class Face:
+    points: Floats
+    """468 landmarks, or 478 with irises: x right and y down in the upright picture's pixels, z away."""
+
+    @cached_property
+    def bounds(self) -> list[float]:
+        """Left, top, right and bottom."""
+        flat = np.ascontiguousarray(self.points.T[:2])
+        return [*flat.min(axis=1).tolist(), *flat.max(axis=1).tolist()]
+
+    @cached_property
+    def region(self) -> Region:
+        """Where to crop the next frame."""
+        left, top, right, bottom = self.bounds
+        across, down, _ = self.points[263] - self.points[33]
+        side = max(right - left, bottom - top) * CROP_MARGIN
+        return Region((left + right) / 2, (top + bottom) / 2, side, math.atan2(down, across))
+
+    def box(self, canvas: Canvas) -> Box:
+        left, top, right, bottom = np.clip(self.bounds / np.tile([canvas.width, canvas.height], 2), 0, 1)
+        return Box(left=left, top=top, width=right - left, height=bottom - top)
+
+    def covers(self, region: Region) -> bool:
+        """Whether a crop is centred on this face."""
+        return math.dist(self.region[:2], region[:2]) < self.region.side / 3
+
+    def fits(self, region: Region, slack: float = 0.12) -> bool:
+        """Whether a crop has this face's place and size, within a share of that size."""
+        offset = math.dist(self.region[:2], region[:2]) / self.region.side
+        return max(offset, abs(math.log(region.side / self.region.side))) < slack
+
+
+class FaceNetworks:
+    """Holds no state of any stream, so threads share it."""
+
+    def __init__(self, pack: Pack, runtime: Runtime) -> None:
+        self.pack = pack.name
+        self._detector, self._mesh = runtime.load(pack.detector), runtime.load(pack.mesh)
+        self._expressions = runtime.load(pack.expressions) if pack.expressions else None
+        self._size = pack.mesh.shape[0]
+
+    def detect(self, canvas: Canvas, places: Sequence[Region]) -> list[Region]:
+        return detect(self._detector, canvas, places)[:_MOST_FACES]
+
+    def read(self, canvas: Canvas, region: Region) -> Face | None:
+        """The face in this crop, if there is one."""
+        matrix = region.matrix(self._size)
+        points, presence, *_ = self._mesh(canvas.rgb(matrix, self._size)[None])
+        if not presence[0, 0] > 0:
+            return None
+        turn = np.diag([0, 0, region.side / self._size])
+        turn[:2, :2] = matrix[:2, :2]
+        return Face(points.reshape(-1, 3) @ turn.T + (matrix[0, 2], matrix[1, 2], 0))
+
+    def search(self, canvas: Canvas, places: Sequence[Region], known: Sequence[Face] = ()) -> Iterator[Face]:
+        """Each face in these places that is not among the known ones."""
+        seen = list(known)
+        for region in self.detect(canvas, places):
+            if not any(face.covers(region) for face in seen):
+                face = self.read(canvas, region)
+                if face and not any(other.covers(face.region) for other in seen):
+                    seen.append(face)
+                    yield face
+
+    def expressions(self, face: Face) -> Floats | None:
+        """The 52 weights, in a pack that has them."""
+        if self._expressions is None:
+            return None
+        return self._expressions(face.points[None, _EXPRESSION_INPUT, :2].astype(np.float32))[0][0]

@@ -1,0 +1,51 @@
+"""Keeps landmarks on one face from frame to frame, and runs the network only when the face has changed."""
+
+from typing import NamedTuple
+
+from engagecut.models.face.canvas import Canvas
+from engagecut.models.face.carry import Carrier, Change
+from engagecut.models.face.mesh import Face, FaceNetworks
+
+_UNCHANGED = Change(eyes=0.4, mouth=0.4, face=0.3)
+_ABRUPT = 1.1
+_LONGEST_CARRY_S = 1.0
+# A blink gets the network at once, out of an allowance, so that a restless face cannot run up the cost.
+_EYE_RUNS_PER_S, _EYE_RUNS_SAVED = 2.0, 6.0
+
+
+class Sighting(NamedTuple):
+    face: Face
+    measured: bool = True
+    """The network ran on this frame. Otherwise the landmarks were carried."""
+    eyes_current: bool = True
+    mouth_current: bool = True
+
+
+class Track:
+    def __init__(self, networks: FaceNetworks, canvas: Canvas, face: Face, time_s: float) -> None:
+        self._networks, self._eye_runs, self._seen_s = networks, _EYE_RUNS_SAVED, time_s
+        self._start(canvas, face, time_s)
+
+    def advance(self, canvas: Canvas, time_s: float, wait_s: float) -> Sighting | None:
+        """None when the face is gone. A change waits for the network until `wait_s` after its last run."""
+        self._eye_runs = min(_EYE_RUNS_SAVED, self._eye_runs + (time_s - self._seen_s) * _EYE_RUNS_PER_S)
+        self._seen_s, age_s = time_s, time_s - self._measured_s
+        change = self._carrier.align(canvas)
+        eyes, mouth, rest = (found > limit for found, limit in zip(change, _UNCHANGED, strict=True))
+        abrupt = change.face > _ABRUPT
+        if not (abrupt or age_s >= (wait_s if eyes or mouth or rest else _LONGEST_CARRY_S)):
+            if not eyes or self._eye_runs < 1:
+                self._face = self._carrier.face()
+                return Sighting(self._face, False, not eyes, not mouth)
+            self._eye_runs -= 1
+        region = (self._face if abrupt else self._carrier.face()).region
+        face = self._networks.read(canvas, region)
+        if face and abrupt and not face.fits(region):
+            face = self._networks.read(canvas, face.region)
+        if face is None:
+            return None
+        self._start(canvas, face, time_s)
+        return Sighting(face)
+
+    def _start(self, canvas: Canvas, face: Face, time_s: float) -> None:
+        self._face, self._carrier, self._measured_s = face, Carrier(canvas, face), time_s

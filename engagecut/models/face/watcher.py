@@ -1,0 +1,102 @@
+"""Turns pictures into what each second showed of the participant's face."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engagecut.media.picture import Picture
+from engagecut.models.face import gestures
+from engagecut.models.face.canvas import Canvas, Floats, Region
+from engagecut.models.face.expression import intensity
+from engagecut.models.face.follower import Follower
+from engagecut.models.face.mesh import Face, FaceNetworks
+from engagecut.models.face.shape import measure
+from engagecut.models.face.track import Sighting
+
+_NARROW_EYES = 0.22
+_STILL_LEVEL, _STILL_SHARE = 2, 0.004
+
+
+@dataclass(frozen=True)
+class FaceSecond:
+    pictures: int = 0
+    coverage: float = 0.0
+    """The share of the second in which the face was seen."""
+    frozen: bool = False
+    cues: dict[str, float] = field(default_factory=dict)
+    mouth: list[tuple[float, float]] = field(default_factory=list)
+    """Times and openings, for telling who speaks."""
+
+
+@dataclass
+class _Open:
+    times_s: list[float] = field(default_factory=list)
+    sightings: list[tuple[float, Sighting]] = field(default_factory=list)
+    width: float = 0.0
+    changed: bool = False
+
+
+class Watcher:
+    def __init__(self, networks: FaceNetworks, must_pick: bool, expressions: bool) -> None:
+        """Without `expressions`, that network runs only to tell narrowed eyes from crying or laughter."""
+        self.follower = Follower(networks, must_pick)
+        self._networks, self._expressions = networks, expressions
+        self._open: defaultdict[int, _Open] = defaultdict(_Open)
+        self._still: tuple[Floats, Floats] | None = None
+        self._earlier = np.empty((5, 0))
+
+    def see(self, picture: Picture, wait_s: float) -> None:
+        canvas, second = Canvas(picture), self._open[int(picture.time_s)]
+        second.times_s.append(picture.time_s)
+        sighting = self.follower.see(canvas, picture.time_s, wait_s)
+        if sighting and self.follower.followed:
+            second.sightings.append((picture.time_s, sighting))
+            second.width = self.follower.followed.width
+            second.changed = second.changed or self._has_changed(canvas, sighting.face.region)
+
+    def close(self, second: int) -> FaceSecond:
+        seen = self._open.pop(second, _Open())
+        for skipped in [key for key in self._open if key < second]:
+            del self._open[skipped]
+        pictures = len(seen.times_s)
+        if not seen.sightings or not seen.changed:
+            self._earlier = self._earlier[:, :0]
+            return FaceSecond(pictures, frozen=bool(seen.sightings))
+        times_s = np.array([time_s for time_s, _ in seen.sightings])
+        points = np.array([sighting.face.points for _, sighting in seen.sightings])
+        series = measure(points)
+        # A median is deaf to a blink or a syllable, and hardly depends on the sampling rate.
+        cues = dict(zip(series, np.median(list(series.values()), axis=1).tolist(), strict=True))
+        eyes, mouth = np.array([(each.eyes_current, each.mouth_current) for _, each in seen.sightings]).T
+        cues |= self._gestures(second, times_s, eyes, series) | {"face_width": seen.width}
+        if self._expressions or cues["eye_open"] < _NARROW_EYES:
+            weights = self._networks.expressions(Face(points.mean(axis=0)))
+            cues |= {} if weights is None else {"expression": intensity(weights)}
+        quarters = len({int(time_s * 4) for time_s in seen.times_s})
+        openings = list(zip(times_s[mouth].tolist(), series["mouth_open"][mouth].tolist(), strict=True))
+        return FaceSecond(pictures, quarters / 4 * len(times_s) / pictures, False, cues, openings)
+
+    def _gestures(
+        self, second: int, times_s: Floats, eyes: Floats, series: dict[str, Floats]
+    ) -> dict[str, float]:
+        """They may have begun in the second before."""
+        now = np.array([times_s, eyes, series["eye_open"], series["pitch_deg"], series["yaw_deg"]])
+        times_s, eyes, opening, pitch, yaw = np.hstack([self._earlier, now])
+        self._earlier = now
+        found = {
+            "blinks": gestures.blinks(times_s[eyes > 0], opening[eyes > 0], second),
+            "nod": gestures.nods(times_s, pitch, yaw, second),
+            "head_motion_dps": gestures.head_motion_dps(times_s, pitch, yaw, second),
+        }
+        return {name: value for name, value in found.items() if value is not None}
+
+    def _has_changed(self, canvas: Canvas, region: Region) -> bool:
+        """Only the face counts: one caller's tile can freeze while the rest of a shared tab moves on."""
+        if self._still:
+            matrix, before = self._still
+            if np.mean(np.abs(canvas.smooth_gray(matrix, 128) - before) > _STILL_LEVEL) < _STILL_SHARE:
+                return False
+        matrix = region.matrix(128)
+        self._still = matrix, canvas.smooth_gray(matrix, 128)
+        return True

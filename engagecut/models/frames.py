@@ -1,0 +1,113 @@
+"""One row for each video frame or image, scored alone against a frontal pose."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engagecut.errors import EngagecutError
+from engagecut.media.images import is_image, load_image
+from engagecut.media.picture import Picture
+from engagecut.media.probe import probe
+from engagecut.media.reader import Reader
+from engagecut.models.face.canvas import Canvas, Pixels
+from engagecut.models.face.expression import intensity
+from engagecut.models.face.finder import load_networks, main_face
+from engagecut.models.face.follower import Follower
+from engagecut.models.face.mesh import Face, FaceNetworks
+from engagecut.models.face.shape import measure
+from engagecut.models.score.fusion import Scorer
+from engagecut.models.voice.cues import VoiceSecond
+from engagecut.progress import Progress, silent, span
+from engagecut.records import Options
+from engagecut.settings import Settings
+
+COLUMNS = (
+    "file", "frame", "time_s", "face", "yaw_deg", "pitch_deg", "attention", "reasons", "roll_deg",
+    "gaze_x_deg", "gaze_y_deg", "gaze_off_deg", "eye_open", "eye_closure", "mouth_open", "yawn", "smile",
+    "brow", "expression", "face_width",
+)  # fmt: skip
+_LONGEST_IMAGE_SIDE = 2048
+_ROWS_A_TABLE = 2000
+
+Row = dict[str, Any]
+
+
+def frame_tables(
+    paths: Sequence[Path], settings: Settings, progress: Progress = silent
+) -> Iterator[pd.DataFrame]:
+    """In pieces, so that memory stays flat. A folder means the images in it and below it."""
+    rows = _rows(list_files(paths), load_networks(settings), progress)
+    while piece := list(islice(rows, _ROWS_A_TABLE)):
+        yield pd.DataFrame(piece, columns=COLUMNS)
+
+
+def list_files(paths: Sequence[Path]) -> list[Path]:
+    files = []
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+        elif images := [each for each in sorted(path.rglob("[!.]*")) if is_image(each) and each.is_file()]:
+            files += images
+        else:
+            raise EngagecutError(f"The folder {path} holds no images. Name its videos one by one.")
+    return files
+
+
+def score_still(networks: FaceNetworks, rgb: Pixels) -> Row | None:
+    """The `attention`, `reasons` and cues of the largest face, if there is one."""
+    canvas = Canvas(rgb)
+    face = main_face(networks, canvas)
+    return _score(face, canvas, _expression(networks, face)) if face else None
+
+
+def follow_frames(networks: FaceNetworks, reader: Reader) -> Iterator[tuple[Picture, Face | None, Row]]:
+    """Each picture with the followed face and its part of the row."""
+    follower, expression = Follower(networks), {}
+    for picture in reader:
+        assert isinstance(picture, Picture)
+        canvas = Canvas(picture)
+        sighting = follower.see(canvas, picture.time_s, wait_s=0)
+        if sighting is None:
+            yield picture, None, {"face": 0}
+            continue
+        if sighting.measured:
+            expression = _expression(networks, sighting.face)
+        yield picture, sighting.face, _score(sighting.face, canvas, expression)
+
+
+def _rows(files: list[Path], networks: FaceNetworks, progress: Progress) -> Iterator[Row]:
+    for number, path in enumerate(files):
+        report = span(progress, number / len(files), (number + 1) / len(files))
+        if is_image(path):
+            found = score_still(networks, load_image(path, _LONGEST_IMAGE_SIDE).rgb8)
+            yield {"file": str(path), "frame": 0, "time_s": 0.0, "face": 0} | (found or {})
+        else:
+            info = probe(path)
+            frames = info.require_video().frames
+            for picture, _, row in follow_frames(networks, Reader(info, tracks=())):
+                yield {"file": str(path), "frame": picture.index, "time_s": round(picture.time_s, 4)} | row
+                report(min(1, picture.index / frames), path.name)
+        report(1, path.name)
+
+
+def _expression(networks: FaceNetworks, face: Face) -> dict[str, float]:
+    weights = networks.expressions(face)
+    return {} if weights is None else {"expression": intensity(weights)}
+
+
+def _score(face: Face, canvas: Canvas, expression: dict[str, float]) -> Row:
+    cues = {name: float(values[0]) for name, values in measure(face.points[np.newaxis]).items()}
+    cues |= expression | {"face_width": face.box(canvas).width}
+    scored = Scorer(_WITH_EXPRESSION).score(cues, _SILENCE)
+    return scored["cues"] | {
+        "face": 1,
+        "attention": scored["attention"],
+        "reasons": " ".join(scored["reasons"]),
+    }
+
+
+_WITH_EXPRESSION, _SILENCE = Options(affect=True), VoiceSecond()

@@ -1,0 +1,106 @@
+"""Joins face, voice and words into attention, affect and a score with its uncertainty and reasons.
+
+It follows the two states of Guhan et al. (arXiv 2011.08690), with stated rules in place of learned weights.
+"""
+
+from typing import Any
+
+from engagecut.models.score.attention import CALM, excuse, face_losses, remaining, voice_losses, yawn
+from engagecut.models.score.resting import Resting
+from engagecut.models.voice.cues import VoiceSecond
+from engagecut.records import Options, Second
+
+FACE_CUES = (
+    "yaw_deg", "pitch_deg", "roll_deg", "turn_deg", "tilt_deg", "gaze_x_deg", "gaze_y_deg", "gaze_off_deg",
+    "eye_open", "eye_closure", "blinks", "mouth_open", "yawn", "smile", "brow", "brow_raise",
+    "head_motion_dps", "nod", "face_width", "expression",
+)  # fmt: skip
+_AFFECT_WEIGHT = 0.8
+_UNSEEN = 0.8
+"""The attention of someone whose face has never shown: about what a face averages."""
+_NAMED_FROM = 0.06
+_MOVED_FADES = 0.85
+"""Each second. Someone who cries hides their face, and has not stopped crying."""
+
+
+class Scorer:
+    """One person's seconds, in order."""
+
+    def __init__(self, options: Options) -> None:
+        self._options, self._resting = options, Resting()
+        self._usual, self._moved, self._spoke = _UNSEEN, 0.0, 0.0
+
+    def score(self, face: dict[str, float], voice: VoiceSecond, coverage: float = 1.0) -> dict[str, Any]:
+        """The fields of a `Second`. With no `face` cues, the voice is scored alone."""
+        own = min(1.0, (voice.own_speech or 0) / 0.3)
+        speaking, self._spoke = max(own, self._spoke / 2), own  # A pause for breath is part of speaking.
+        cues = {name: value for name, value in face.items() if self._options.gaze or "gaze" not in name}
+        losses, gains = {}, {}
+        if cues:
+            cues |= self._resting.relative(cues) | {"yawn": yawn(cues)}
+            strength = max(cues["smile"], cues.get("expression", 0))
+            self._moved = max(strength, self._moved * _MOVED_FADES)
+            seen = face_losses(cues)
+            self._resting.adapt(cues, remaining(seen))
+            # The memory of an expression excuses shut eyes, not a glance to the side.
+            losses = excuse(seen, speaking, min(1, self._moved / 0.4) * (cues["eye_closure"] > 0.3))
+            self._usual += (remaining(losses) - self._usual) / 30
+            gains["nodding"] = 0.1 * min(1, cues.get("nod", 0)) * (cues["eye_closure"] < 0.6)
+        else:
+            gains["speaking"] = 0.05 * speaking
+        if not self._options.affect:
+            cues.pop("expression", None)
+        cues |= voice.cues
+        losses |= voice_losses(cues)
+        attention = min(1.0, remaining(losses, (CALM if face else self._usual) + sum(gains.values())))
+        moves = _moves(cues) if self._options.affect else {}
+        affect = max(moves.values(), default=0.0) if self._options.affect else None
+        weights = losses | gains | {name: move * (1 - attention) for name, move in moves.items()}
+        named = [name for name in weights if weights[name] >= _NAMED_FROM or gains.get(name, 0) > 0.03]
+        return {
+            "attention": round(attention, 4),
+            "affect": None if affect is None else round(affect, 4),
+            "score": _joined(attention, affect),
+            "uncertainty": round(_uncertainty(cues, voice, coverage), 4),
+            "reasons": tuple(sorted(named, key=lambda name: -weights[name])),
+            "cues": {name: round(value, 4) for name, value in cues.items()},
+        }
+
+
+def add_words(second: Second) -> Second:
+    """Revises a scored second once its word cues are in. Words only ever add evidence of taking part."""
+    if second.attention is None or "words" not in second.cues:
+        return second
+    cues = second.cues
+    attention = second.attention + (1 - second.attention) * 0.3 * min(
+        1, cues.get("backchannel", 0) + cues.get("question", 0)
+    )
+    affect = None if second.affect is None else max(second.affect, 0.6 * abs(cues.get("sentiment", 0)))
+    update = {"attention": round(attention, 4), "affect": affect, "score": _joined(attention, affect)}
+    return second.model_copy(update=update | {"uncertainty": round(0.9 * (second.uncertainty or 0), 4)})
+
+
+def _joined(attention: float, affect: float | None) -> float:
+    """Affect only lifts the score, so a still face alone never makes a drop."""
+    return round(attention + (1 - attention) * _AFFECT_WEIGHT * (affect or 0), 4)
+
+
+def _moves(cues: dict[str, float]) -> dict[str, float]:
+    smile = cues.get("smile", 0)
+    brow = min(1, max(0, (abs(cues.get("brow_raise", 0)) - 0.04) / 0.08))
+    expression = cues.get("expression", brow)
+    return {
+        "smiling" if smile > 0.7 * expression else "expressive": max(smile, expression),
+        "lively_voice": max(0, (cues.get("liveliness", 0.5) - 0.6) / 0.4) * 0.8,
+    }
+
+
+def _uncertainty(cues: dict[str, float], voice: VoiceSecond, coverage: float) -> float:
+    """Each source of evidence adds precision. It ranks seconds, and is not a calibrated interval."""
+    precision = 8.0
+    if "yaw_deg" in cues:
+        size = min(1, 0.5 + cues.get("face_width", 1) / 0.2)
+        precision += coverage * size * (60 + 40 * ("gaze_off_deg" in cues))
+    if voice.own_speech is not None:
+        precision += 8 + 24 * voice.own_speech
+    return precision**-0.5

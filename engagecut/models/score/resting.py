@@ -1,0 +1,41 @@
+"""A person's resting pose. Cameras sit off to the side, so cues count from here and not from frontal."""
+
+# Where each starts, and its bounds: five minutes on a phone must not become the baseline.
+_LIMITS = {
+    "yaw_deg": (0.0, -25.0, 25.0),
+    "pitch_deg": (0.0, -15.0, 15.0),
+    "gaze_x_deg": (0.0, -8.0, 8.0),
+    "eye_open": (0.3, 0.2, 0.4),
+    "brow": (0.26, 0.18, 0.34),
+}
+_MEMORY_S = 90
+_SETTLING_S = 10
+_CALM = 0.65, 0.75
+"""The attention under which nothing adapts: while it settles, and after that."""
+
+
+class Resting:
+    def __init__(self) -> None:
+        self._rest = {cue: start for cue, (start, _, _) in _LIMITS.items()}
+        self._seconds = 0
+
+    def relative(self, cues: dict[str, float]) -> dict[str, float]:
+        moved = {cue: cues[cue] - rest for cue, rest in self._rest.items() if cue in cues}
+        found = {
+            "turn_deg": moved["yaw_deg"],
+            "tilt_deg": moved["pitch_deg"],
+            "eye_closure": min(1, max(0, -moved["eye_open"] / self._rest["eye_open"])),
+            "brow_raise": moved["brow"],
+        }
+        if "gaze_x_deg" in moved:
+            found["gaze_off_deg"] = moved["yaw_deg"] + moved["gaze_x_deg"]
+        return found
+
+    def adapt(self, cues: dict[str, float], attention: float) -> None:
+        if attention < _CALM[self._seconds >= _SETTLING_S]:
+            return
+        self._seconds += 1
+        rate = 1 / min(self._seconds + 1, _MEMORY_S)
+        for cue, (_, low, high) in _LIMITS.items():
+            if cue in cues:
+                self._rest[cue] = min(high, max(low, self._rest[cue] + rate * (cues[cue] - self._rest[cue])))
