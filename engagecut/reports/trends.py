@@ -29,13 +29,13 @@ class Correlation(Record):
 
 def comparable(calls: Sequence[Call], model: str | None) -> list[Call]:
     """Those with an overall score from the same models and options, oldest first."""
-    return sorted((c for c in calls if c.model == model and c.score is not None), key=lambda call: call.at)
+    return sorted((call for call in calls if call.model == model and _counts(call)), key=lambda call: call.at)
 
 
 def models_used(calls: Sequence[Call]) -> list[str | None]:
     """Of sessions with an overall score, the most recent first."""
     newest_first = sorted(calls, key=lambda call: -call.at)
-    return list(dict.fromkeys(call.model for call in newest_first if call.score is not None))
+    return list(dict.fromkeys(call.model for call in newest_first if _counts(call)))
 
 
 def earlier_points(calls: Sequence[Call], model: str | None, before: float) -> list[Point]:
@@ -68,6 +68,11 @@ def correlate(pairs: Sequence[tuple[float, float]]) -> Correlation:
     z = math.atanh(r * (1 - 1e-12))
     margin = NormalDist().inv_cdf(0.975) / math.sqrt(len(pairs) - 3)
     return Correlation(pairs=tuple(pairs), r=r, low=math.tanh(z - margin), high=math.tanh(z + margin))
+
+
+def _counts(call: Call) -> bool:
+    """An upload that nobody has confirmed may be of the wrong face."""
+    return call.score is not None and not call.unchecked
 
 
 def _pairs(calls: Sequence[Call], totals: Mapping[str, float]) -> list[tuple[float, float]]:

@@ -20,11 +20,16 @@ def append_words(settings: Settings, session_id: str, words: Iterable[Word]) -> 
         file.write("".join(_StoredWord(**word.model_dump()).model_dump_json() + "\n" for word in words))
 
 
+def replace_words(settings: Settings, session_id: str, words: Iterable[Word]) -> None:
+    (settings.folder("sessions", session_id) / _FILE).unlink(missing_ok=True)
+    append_words(settings, session_id, words)
+
+
 def read_words(settings: Settings, session_id: str) -> list[Word]:
-    """In order of time. A word that a repeated job wrote twice counts once."""
+    """In order of time."""
     path = settings.folder("sessions", session_id) / _FILE
     if not path.exists():
         return []
     *whole_lines, _unfinished = path.read_bytes().split(b"\n")
-    words = map(_StoredWord.model_validate_json, dict.fromkeys(whole_lines))
+    words = map(_StoredWord.model_validate_json, whole_lines)
     return sorted(words, key=lambda word: word.start_s)

@@ -10,6 +10,7 @@ from engagecut.dashboard.widgets.files import file_url
 from engagecut.dashboard.widgets.links import download_url, go_to, link_to
 from engagecut.dashboard.widgets.text import plain
 from engagecut.errors import EngagecutError
+from engagecut.records import Way
 from engagecut.reports import formats
 from engagecut.reports.html import render_report
 from engagecut.reports.session import Report, load_report
@@ -17,7 +18,7 @@ from engagecut.store import markers
 from engagecut.store.history import assign_call, questionnaire_names, set_total
 from engagecut.store.people import person_named
 from engagecut.store.sessions import Session, owned_session
-from engagecut.store.uploaded_calls import find_uploaded_call, recording_of
+from engagecut.store.uploaded_calls import delete_copy, find_uploaded_call, recording_of
 
 ALLIANCE = "Working Alliance Inventory"
 
@@ -130,6 +131,8 @@ def _consent(session: Session, report: Report) -> None:
         if consent and not consent.withdrawn_at and st.button("Record a withdrawal", icon=":material/block:"):
             with context().db.begin() as connection:
                 withdraw(connection, session.id, session.owner_id)
+                if session.way is Way.UPLOAD:  # This stops an analysis that is under way.
+                    delete_copy(connection, context().settings, session.id)
             st.rerun()
         what_goes = "this session with its scores, markers, questionnaire totals and any recording"
         erase_button("Erase this session", what_goes, "sessions", session.id, then="sessions")
