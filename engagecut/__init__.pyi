@@ -1,1 +1,2 @@
 from .errors import EngagecutError as EngagecutError
+from .models.analysis import analyze as analyze

@@ -120,7 +120,7 @@ class Word(Record):
 
 
 class Scored(Record):
-    """A second on the bus. A later revision, such as one with word cues, replaces an earlier one."""
+    """A second on the bus. A higher revision replaces a lower: 0 is a gap, 1 measured, 2 has word cues."""
 
     type: Literal["scored"] = "scored"
     version: Literal[1] = 1
@@ -137,6 +137,7 @@ class Ended(Record):
     type: Literal["ended"] = "ended"
     version: Literal[1] = 1
     session_id: OpaqueId
+    ended_at: float
 
 
 Event = Annotated[Scored | Ended, Field(discriminator="type")]

@@ -46,6 +46,10 @@ class Settings(BaseSettings):
     link_hours: float = Field(72, gt=0)
     sign_in_hours: float = Field(12, gt=0)
     max_upload_gb: float = Field(20, gt=0)
+    keep_sessions_days: float = Field(365, gt=0)
+    keep_media_days: float = Field(30, gt=0)
+    keep_uploads_days: float = Field(7, gt=0)
+    keep_audit_days: float = Field(2190, gt=0)
 
     database_url: SecretStr | None = None
 

@@ -6,6 +6,7 @@ An editor's package has `advise.py` with `advise` (an `Advisor`). One that chang
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 import av
@@ -34,6 +35,8 @@ class Footage:
     loudness_db: NDArray[np.float32] | None
     """None without audio."""
     speech: NDArray[np.bool_] | None
+    folder: Path | None = None
+    """Where an advisor may keep small files between refreshes."""
 
 
 class Finding(Record):
@@ -66,6 +69,7 @@ class Proposal(Record):
 class Suggestion(Proposal):
     id: str
     rank: int
+    timecode: str = ""
     evidence: dict[str, Any]
 
 

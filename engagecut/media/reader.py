@@ -13,7 +13,7 @@ from engagecut.media.picture import Picture
 from engagecut.media.probe import MediaInfo, StreamClock, VideoInfo, open_media
 from engagecut.media.sound import ANALYSIS_RATE, Sound, SoundConverter
 
-_INDEXED_FORMATS = ("mov", "matroska", "mxf")
+INDEXED_FORMATS = ("mov", "matroska", "mxf")
 _DEINTERLACE = "bwdif=mode=send_frame:deint=interlaced"
 _TONE_MAP = (
     "scale=out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709:out_range=tv:intent=perceptual",
@@ -65,7 +65,7 @@ class Reader:
                 decoders[self.info.audio[track].stream] = _Sounds(container, self.info, converter)
             if not decoders:
                 return
-            if self._start_s > 0 and self.info.format in _INDEXED_FORMATS:
+            if self._start_s > 0 and self.info.format in INDEXED_FORMATS:
                 with suppress(av.FFmpegError):
                     container.seek(int((self.info.origin_s + self._start_s) * av.time_base))
             for index, frame in _decode(container, list(decoders)):

@@ -28,9 +28,12 @@ class Sound:
 class SoundConverter:
     """Turns one track's decoded frames into `Sound`s that abut exactly, unless the track has a gap."""
 
-    def __init__(self, track: int, layout: str, rate: int = ANALYSIS_RATE, block_s: float = 0.1) -> None:
+    def __init__(
+        self, track: int, layout: str, rate: int = ANALYSIS_RATE, block_s: float | None = 0.1
+    ) -> None:
+        """Without `block_s`, nothing is held back to fill a block."""
         self._track, self._layout, self._rate = track, layout, rate
-        self._block = round(rate * block_s)
+        self._block = round(rate * block_s) if block_s else None
         self._resampler: av.AudioResampler | None = None
         self._source: tuple[str, str, int] | None = None
         self._expected_s = 0.0

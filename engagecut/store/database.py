@@ -5,24 +5,17 @@ import pkgutil
 import sqlite3
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, Engine, MetaData, Table, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, Engine, MetaData, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DBAPIError
 
-from engagecut.errors import EngagecutError
 from engagecut.settings import Settings
 from engagecut.store import tables
 from engagecut.store.tables.base import metadata
 
 SQLITE_FILE = "engagecut.db"
-_MIGRATION_LOCK = 0x656E6761
 
 
 def schema() -> MetaData:
@@ -33,32 +26,16 @@ def schema() -> MetaData:
 
 
 @cache
-def open_database(settings: Settings) -> Engine:
-    """One engine for each settings. Queries take a connection from `begin()` or `connect()`."""
+def open_database(settings: Settings, migrate: bool = True) -> Engine:
+    """One engine for each settings. A job's process skips `migrate`, which its runner has done."""
     schema()
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     engine = _engine(settings)
-    try:
-        with engine.begin() as connection:
-            if connection.dialect.name == "postgresql":  # Roles that start together migrate in turn.
-                connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
-            command.upgrade(migrations(connection), "head")
-    except DBAPIError as error:
-        raise EngagecutError(
-            f"Could not open the database {engine.url}: {str(error.orig).splitlines()[0]}. "
-            "Check the data folder, or ENGAGECUT_DATABASE_URL."
-        ) from error
-    except CommandError as error:
-        raise EngagecutError(
-            f"The database {engine.url} was written by a newer engagecut. Upgrade this one."
-        ) from error
+    if migrate:
+        from engagecut.store.migrate import upgrade
+
+        upgrade(engine)
     return engine
-
-
-def migrations(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    return config
 
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

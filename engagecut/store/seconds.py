@@ -1,12 +1,13 @@
 """Queries on seconds and moments. Every write is safe to repeat."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, RowMapping, Table, delete, func, select, tuple_
 
 from engagecut.records import Moment, Scored, Second
 from engagecut.store.database import upsert
-from engagecut.store.tables.sessions import moments, seconds, sessions
+from engagecut.store.tables.sessions import moments, seconds, sessions, windows
 
 _FIELDS = [name for name in Second.model_fields if name != "model"]
 
@@ -21,16 +22,7 @@ def write_seconds(connection: Connection, events: Iterable[Scored]) -> None:
         }
         for event in sorted(events, key=lambda event: event.revision)
     }
-    if rows:
-        statement = upsert(connection, seconds)
-        connection.execute(
-            statement.on_conflict_do_update(
-                index_elements=["session_id", "second"],
-                set_={name: statement.excluded[name] for name in ("revision", *_FIELDS[1:])},
-                where=statement.excluded.revision > seconds.c.revision,
-            ),
-            list(rows.values()),
-        )
+    _replace(connection, seconds, list(rows.values()), newer="revision")
 
 
 def read_seconds(connection: Connection, session_id: str, start: int = 0) -> list[Second]:
@@ -46,12 +38,55 @@ def next_second(connection: Connection, session_id: str) -> int:
     return 0 if last is None else last + 1
 
 
-def replace_moments(connection: Connection, session_id: str, found: Sequence[Moment]) -> None:
+def read_scores(connection: Connection, session_id: str, last: int) -> list[tuple[int, str, float | None]]:
+    """The number, status and score of the last few seconds, for a live chart."""
+    query = select(*seconds.c["second", "status", "score"]).where(seconds.c.session_id == session_id)
+    return list(connection.execute(query.order_by(seconds.c.second.desc()).limit(last)).tuples())[::-1]
+
+
+def find_seconds(
+    connection: Connection, keys: Sequence[tuple[str, int]]
+) -> dict[tuple[str, int], RowMapping]:
+    """Stored rows by session and second."""
+    query = select(seconds).where(tuple_(seconds.c.session_id, seconds.c.second).in_(keys))
+    return {(row["session_id"], row["second"]): row for row in connection.execute(query).mappings()}
+
+
+def read_windows(connection: Connection, session_ids: Sequence[str]) -> dict[str, str]:
+    return dict(
+        connection.execute(select(windows).where(windows.c.session_id.in_(session_ids))).tuples().all()
+    )
+
+
+def write_windows(connection: Connection, states: dict[str, str]) -> None:
+    _replace(connection, windows, [{"session_id": key, "state": state} for key, state in states.items()])
+
+
+def write_moments(connection: Connection, found: Iterable[tuple[str, Moment]]) -> None:
+    """Takes session ids with their moments. A moment that has grown replaces itself."""
+    _replace(connection, moments, [{"session_id": key, **moment.model_dump()} for key, moment in found])
+
+
+def clear_moments(connection: Connection, session_id: str) -> None:
     connection.execute(delete(moments).where(moments.c.session_id == session_id))
-    if found:
-        connection.execute(insert(moments), [{"session_id": session_id, **m.model_dump()} for m in found])
 
 
 def read_moments(connection: Connection, session_id: str) -> list[Moment]:
     query = select(moments).where(moments.c.session_id == session_id).order_by(moments.c.start_second)
     return [Moment(**row) for row in connection.execute(query).mappings()]
+
+
+def _replace(
+    connection: Connection, table: Table, rows: list[dict[str, Any]], newer: str | None = None
+) -> None:
+    """`newer` names a column that must have grown for a row to replace its twin."""
+    if rows:
+        statement = upsert(connection, table)
+        values = {
+            column.name: statement.excluded[column.name] for column in table.c if not column.primary_key
+        }
+        grown = statement.excluded[newer] > table.c[newer] if newer else None
+        keys = list(table.primary_key)
+        connection.execute(
+            statement.on_conflict_do_update(index_elements=keys, set_=values, where=grown), rows
+        )

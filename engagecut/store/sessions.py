@@ -4,12 +4,12 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, false, func, insert, select, update
 
 from engagecut.errors import NotFound
 from engagecut.records import Options, Record, Way
 from engagecut.store.tables.base import new_id
-from engagecut.store.tables.sessions import sessions
+from engagecut.store.tables.sessions import seconds, sessions
 
 
 class Session(Record):
@@ -23,6 +23,8 @@ class Session(Record):
     model: str | None = None
     simulated: bool = False
     paused: bool = False
+    connection_id: str | None = None
+    """The WebRTC connection that may send. A node that holds an older one lets it go."""
     created_at: float
     started_at: float | None = None
     """Unix time of second 0."""
@@ -35,10 +37,17 @@ def create_session(connection: Connection, owner_id: str, way: Way, **fields: An
     return session
 
 
-def find_sessions(connection: Connection, ids: Sequence[str]) -> dict[str, Session]:
-    """Whoever owns them. Anything that a user asks for goes through `owned_session`."""
-    rows = connection.execute(select(sessions).where(sessions.c.id.in_(ids))).mappings()
-    return {row["id"]: Session(**row) for row in rows}
+def find_sessions(connection: Connection, ids: Sequence[str], lock: bool = False) -> dict[str, Session]:
+    """Whoever owns them: what a user asks for goes through `owned_session`.
+
+    `lock` keeps other writers and erasure away from them until the transaction ends.
+    """
+    query = select(sessions).where(sessions.c.id.in_(ids))
+    if lock and connection.dialect.name == "sqlite":  # Any write takes its one lock.
+        connection.execute(update(sessions).where(false()).values(paused=False))
+    elif lock:
+        query = query.order_by(sessions.c.id).with_for_update(key_share=True)
+    return {row["id"]: Session(**row) for row in connection.execute(query).mappings()}
 
 
 def owned_session(connection: Connection, owner_id: str, session_id: str) -> Session:
@@ -68,11 +77,25 @@ def start_session(connection: Connection, session_id: str, model: str, now: floa
     )
 
 
+def hand_over(connection: Connection, session_id: str, connection_id: str | None) -> None:
+    connection.execute(
+        update(sessions).where(sessions.c.id == session_id).values(connection_id=connection_id)
+    )
+
+
+def silent_since(connection: Connection, way: Way, before: float) -> list[str]:
+    """Open sessions that have begun, and whose last second is older than this Unix time."""
+    last = select(func.max(seconds.c.second)).where(seconds.c.session_id == sessions.c.id).scalar_subquery()
+    silent = sessions.c.started_at + func.coalesce(last, 0) < before
+    query = select(sessions.c.id).where(sessions.c.ended_at.is_(None), sessions.c.way == way, silent)
+    return list(connection.scalars(query))
+
+
 def pause_session(connection: Connection, session_id: str, paused: bool) -> None:
     connection.execute(update(sessions).where(sessions.c.id == session_id).values(paused=paused))
 
 
-def end_session(connection: Connection, session_id: str) -> None:
+def end_session(connection: Connection, session_id: str, now: float | None = None) -> None:
     """Ingest watches this column, and stops measuring on whichever node holds the stream."""
     still_open = (sessions.c.id == session_id) & sessions.c.ended_at.is_(None)
-    connection.execute(update(sessions).where(still_open).values(ended_at=time.time()))
+    connection.execute(update(sessions).where(still_open).values(ended_at=now or time.time()))

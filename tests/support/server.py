@@ -75,9 +75,9 @@ class Server:
 
     def user(self, name="tester", admin=True):
         """The id of this user, who is created on first use."""
-        from engagecut.accounts.users import create_user
         from sqlalchemy import select
 
+        from engagecut.accounts.users import create_user
         from engagecut.store.tables.accounts import users
 
         with self.db.begin() as connection:

@@ -17,6 +17,7 @@ sessions = Table(
     Column("model", Text),
     Column("simulated", Boolean, nullable=False, default=False),
     Column("paused", Boolean, nullable=False, default=False),
+    Column("connection_id", String(32)),
     Column("created_at", Double, nullable=False),
     Column("started_at", Double),
     Column("ended_at", Double, index=True),
@@ -54,4 +55,12 @@ moments = Table(
     Column("end_second", Integer, nullable=False),
     Column("mean_score", Double),
     Column("reasons", JSON, nullable=False),
+)
+
+# Where the search for moments has got to, so that a new second costs the same however long the session.
+windows = Table(
+    "windows",
+    metadata,
+    belongs_to("session_id", "sessions", key=True),
+    Column("state", Text, nullable=False),
 )

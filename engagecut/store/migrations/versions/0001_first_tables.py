@@ -78,7 +78,7 @@ def upgrade() -> None:
         sa.Column("closed", sa.Boolean(), nullable=False),
         sa.Column("simulated", sa.Boolean(), nullable=False),
         sa.Column("recut_of", sa.String(length=32), nullable=True),
-        sa.Column("recut_edits", sa.JSON(), nullable=False),
+        sa.Column("recut_shared", sa.JSON(), nullable=False),
         sa.Column("retention", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("protected", sa.JSON(), nullable=False),
         sa.Column("notes", sa.JSON(), nullable=False),
@@ -91,6 +91,21 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("screenings", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_screenings_owner_id"), ["owner_id"], unique=False)
+
+    op.create_table(
+        "style_choices",
+        sa.Column("id", sa.String(length=32), nullable=False),
+        sa.Column("owner_id", sa.String(length=32), nullable=False),
+        sa.Column("question", sa.JSON(), nullable=False),
+        sa.Column("chosen", sa.SmallInteger(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner_id"], ["users.id"], name=op.f("fk_style_choices_owner_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_style_choices")),
+    )
+    with op.batch_alter_table("style_choices", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_style_choices_owner_id"), ["owner_id"], unique=False)
 
     op.create_table(
         "tokens",
@@ -225,6 +240,17 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_jobs_session_id"), ["session_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_jobs_state"), ["state"], unique=False)
 
+    op.create_table(
+        "labels",
+        sa.Column("session_id", sa.String(length=32), nullable=False),
+        sa.Column("start_second", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("rating", sa.SmallInteger(), nullable=True),
+        sa.Column("rated_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_labels_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", "start_second", name=op.f("pk_labels")),
+    )
     op.create_table(
         "markers",
         sa.Column("id", sa.String(length=32), nullable=False),
