@@ -100,11 +100,11 @@ def cell_error(table: pd.DataFrame, row: int, column: str, remedy: str) -> Engag
     return EngagecutError(f"{where}: {column} is {table[column].iloc[row][:40]!r}. {remedy}.")
 
 
-def write_sheet(table: pd.DataFrame, target: Path | IO[str]) -> None:
+def write_sheet(table: pd.DataFrame, target: Path | IO[str], header: bool = True) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     texts = table.select_dtypes(exclude=["number", "bool"]).columns
     safe = table.assign(**{name: table[name].map(_inert) for name in texts}).rename(columns=_inert)
-    safe.to_csv(target, index=False, lineterminator="\n")
+    safe.to_csv(target, index=False, header=header, lineterminator="\n")
 
 
 def _inert(cell: object) -> object:
