@@ -127,6 +127,7 @@ def _stored(options: Options, way: Way, settings: Settings) -> str:
         parts.append(
             f"A recording of the {'picture' if way is Way.SCREENING else 'picture and sound'} {kept_for}"
         )
+        parts.append("Your clinician may rate short clips of it, to improve how the software scores.")
     elif way is Way.UPLOAD:
         parts.append(
             "The server’s copy of the recording is deleted once the results have been checked, "

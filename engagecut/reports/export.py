@@ -14,6 +14,7 @@ from engagecut.reports.html import render_report
 from engagecut.reports.session import Report, load_report
 from engagecut.settings import Settings
 from engagecut.store.history import list_calls
+from engagecut.store.labels import read_ratings
 from engagecut.store.people import Person
 from engagecut.store.sessions import owned_session
 
@@ -49,7 +50,14 @@ def export_person(
     about = {
         "version": 1,
         "person": person.model_dump(),
-        "sessions": [{"folder": file_stem(call.at, call.id), **call.model_dump()} for call in calls],
+        "sessions": [
+            {
+                "folder": file_stem(call.at, call.id),
+                **call.model_dump(),
+                "clip_ratings": read_ratings(connection, call.id),
+            }
+            for call in calls
+        ],
         "access": [entry.model_dump() for one in subjects for entry in read_audit(connection, one)],
     }
     with zipfile.ZipFile(

@@ -103,7 +103,7 @@ def set_total(connection: Connection, session_id: str, name: str, total: float |
 
 def session_totals(connection: Connection, session_id: str) -> dict[str, float]:
     query = select(*questionnaires.c["name", "total"]).filter_by(session_id=session_id)
-    return dict(connection.execute(query.order_by(questionnaires.c.name)).tuples().all())
+    return {row.name: row.total for row in connection.execute(query.order_by(questionnaires.c.name))}
 
 
 def questionnaire_names(connection: Connection, owner_id: str, person_id: str | None = None) -> list[str]:

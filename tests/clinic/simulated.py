@@ -1,6 +1,7 @@
 """Simulated seconds and stored sessions, for tests and benchmarks."""
 
 import random
+import subprocess
 
 from engagecut.accounts.consent import record_consent
 from engagecut.records import Scored, Second, Status, Way
@@ -39,3 +40,15 @@ def store_call(connection, settings, owner_id, name, seconds, at=1_790_000_000.0
     record_consent(connection, settings, session)
     apply(connection, [Scored(session_id=session.id, ended_at=at, second=second) for second in seconds])
     return session
+
+
+def traces(folder, *texts):
+    """The files under a folder whose name or bytes hold any of these, read by another process.
+
+    Closing a database's file here would drop this process's locks on it.
+    """
+    patterns = [part for text in texts for part in ("-e", text)]
+    grep = subprocess.run(["grep", "-rlaF", *patterns, str(folder)], capture_output=True, text=True)
+    assert grep.returncode in (0, 1), grep.stderr
+    named = [str(path) for path in folder.rglob("*") if any(text in path.name for text in texts)]
+    return grep.stdout.split() + named

@@ -19,6 +19,7 @@ from engagecut.store.history import assign_call, questionnaire_names, set_total
 from engagecut.store.people import person_named
 from engagecut.store.sessions import Session, owned_session
 from engagecut.store.uploaded_calls import delete_copy, find_uploaded_call, recording_of
+from engagecut.streaming.summary import summarise
 
 ALLIANCE = "Working Alliance Inventory"
 
@@ -131,6 +132,7 @@ def _consent(session: Session, report: Report) -> None:
         if consent and not consent.withdrawn_at and st.button("Record a withdrawal", icon=":material/block:"):
             with context().db.begin() as connection:
                 withdraw(connection, session.id, session.owner_id)
+                summarise(connection, session)
                 if session.way is Way.UPLOAD:  # This stops an analysis that is under way.
                     delete_copy(connection, context().settings, session.id)
             st.rerun()

@@ -24,7 +24,7 @@ def ask_person() -> tuple[str | None, bool]:
     return name, people[name].gaze if name in people else True
 
 
-def ask_options(gaze: bool = True) -> Options:
+def ask_options(gaze: bool = True, recordable: bool = True) -> Options:
     with st.expander("What is measured and kept"):
         gaze = st.checkbox("Where the eyes look", gaze, help="Switch off if eye contact says little here.")
         voice = st.checkbox("Voice: who speaks when, pauses, pitch and loudness", True)
@@ -34,7 +34,7 @@ def ask_options(gaze: bool = True) -> Options:
             help="Inferring emotion is banned at work and in education in the EU, and restricted in therapy "
             "in some US states.",
         )
-        keep_recording = st.checkbox("Keep a recording")
+        keep_recording = recordable and st.checkbox("Keep a recording")
         keep_transcript = st.checkbox("Keep the transcript", disabled=not words) and words
     return Options(
         gaze=gaze,
