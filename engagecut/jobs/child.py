@@ -65,7 +65,7 @@ def _explain(error: Exception, settings: Settings) -> str:
 
 
 def _run(settings: Settings, claim: str, job: Job) -> None:
-    db = open_database(settings)
+    db = open_database(settings, migrate=False)
     folder = settings.folder("jobs", job.id)
     context = JobContext(
         settings,
