@@ -8,7 +8,7 @@ from engagecut.accounts.audit import audit
 from engagecut.accounts.erasure_list import FILE, Erased, Kind, append_erased
 from engagecut.accounts.users import require_another_admin
 from engagecut.settings import Settings
-from engagecut.store.scrub import owe_scrub, remove_folder, scrub
+from engagecut.store.scrub import is_quick_to_scrub, owe_scrub, remove_folder, scrub
 from engagecut.store.tables.accounts import people, users
 from engagecut.store.tables.jobs import jobs, uploads
 from engagecut.store.tables.screenings import screenings
@@ -47,7 +47,8 @@ def erase_all(db: Engine, settings: Settings, entries: Collection[Erased], by: s
     for entry in everything:
         with db.begin() as connection:  # One at a time, so that live calls can write in between.
             _remove(connection, settings, entry, by)
-    return scrub(db, settings)
+    # A viewer's own erasure leaves the rewrite to the retention job: a public link must not stall writers.
+    return scrub(db, settings, rewrite=by is not None and is_quick_to_scrub(db))
 
 
 def still_present(connection: Connection, settings: Settings, entries: Iterable[Erased]) -> set[Erased]:

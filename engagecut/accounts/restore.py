@@ -69,7 +69,7 @@ def restore(
             again = still_present(connection, staged, erased)
         if again:
             erase_all(db, staged, again)
-        if scrub_owed(staged) and not scrub(db, staged, however_long=True):
+        if scrub_owed(staged) and not scrub(db, staged):
             raise EngagecutError(
                 f"There is no room in {home} to rewrite the database. Free some, and try again."
             )

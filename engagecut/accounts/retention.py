@@ -81,8 +81,8 @@ def apply_retention(db: Engine, settings: Settings, now: float) -> Overdue:
         connection.execute(delete(tokens).where(tokens.c.expires_at < now))
     if overdue.erasures:
         erase_all(db, settings, overdue.erasures)
-    if overdue.rewrite and scrub_owed(settings):
-        scrub(db, settings, however_long=True)
+    if overdue.rewrite or (overdue.erasures and is_quick_to_scrub(db)):
+        scrub(db, settings)
     return overdue
 
 

@@ -75,7 +75,7 @@ def retention(data_dir: DataDir = None) -> None:
     settings = _existing(data_dir)
     db = open_database(settings)
     gone = apply_retention(db, settings, time.time())
-    if not scrub(db, settings, however_long=True):
+    if not scrub(db, settings):
         raise EngagecutError(
             "Could not rewrite the database. It is busy, or needs twice its size in free space."
         )

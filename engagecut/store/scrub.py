@@ -32,7 +32,7 @@ def is_quick_to_scrub(db: Engine) -> bool:
     return db.dialect.name != "sqlite" or Path(str(db.url.database)).stat().st_size <= AT_ONCE_BYTES
 
 
-def scrub(db: Engine, settings: Settings, however_long: bool = False) -> bool:
+def scrub(db: Engine, settings: Settings, rewrite: bool = True) -> bool:
     """True when nothing is owed any more. PostgreSQL's files are its own to clean."""
     if db.dialect.name != "sqlite":
         (settings.data_dir / _OWED).unlink(missing_ok=True)
@@ -40,7 +40,6 @@ def scrub(db: Engine, settings: Settings, however_long: bool = False) -> bool:
     owe_scrub(settings)
     owed = settings.data_dir / _OWED
     owed_since = owed.stat().st_mtime_ns
-    rewrite = however_long or is_quick_to_scrub(db)
     with db.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         connection.detach()  # Its short patience must not go back into the pool.
         try:

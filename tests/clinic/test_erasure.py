@@ -1,4 +1,3 @@
-import random
 import time
 
 import pytest
@@ -15,7 +14,7 @@ from engagecut.records import Side, Word
 from engagecut.store import scrub
 from engagecut.store.database import schema
 from engagecut.store.history import list_calls, set_total
-from engagecut.store.markers import add_marker
+from engagecut.store.markers import add_marker, remove_marker
 from engagecut.store.people import list_people
 from engagecut.store.transcripts import append_words, read_words
 from engagecut.store.uploaded_calls import UploadedCall, add_uploaded_call, recording_of, unchecked_folder
@@ -36,11 +35,15 @@ def store_everything(connection, settings, owner, mark):
 
 
 def test_erasing_a_person_leaves_none_of_their_bytes_and_all_of_the_others(db, settings, owner):
-    # Among this many, SQLite has moved rows between pages and left copies that `secure_delete` misses.
-    marks = [f"<{number:03}>" for number in range(40)]
+    marks = [f"<mark-{number}>" for number in range(5)]
     with db.begin() as connection:
         stored = {mark: store_everything(connection, settings, owner, mark) for mark in marks}
-    random.Random(0).shuffle(marks)
+        # Rebalancing now and then leaves a stale copy that `secure_delete` misses. This leaves one for sure.
+        connection.exec_driver_sql("PRAGMA secure_delete=OFF")
+        made = [(one.id, add_marker(connection, one.id, 1, mark * 200).id) for mark, one in stored.items()]
+        for session_id, marker_id in made:
+            remove_marker(connection, session_id, marker_id)
+        connection.exec_driver_sql("PRAGMA secure_delete=ON")
     for mark in marks:
         assert traces(settings.data_dir, mark)
         assert erase(db, settings, "people", stored[mark].person_id, by=owner)
@@ -67,7 +70,7 @@ def test_a_large_database_is_rewritten_once_nobody_is_working(db, settings, owne
     monkeypatch.setattr(scrub, "AT_ONCE_BYTES", 0)
     with db.begin() as connection:
         session = store_everything(connection, settings, owner, "large-mark")
-    assert not erase(db, settings, "people", session.person_id)
+    assert not erase(db, settings, "people", session.person_id, by=owner)
     assert not apply_retention(db, settings, time.time())
     assert apply_retention(db, settings, time.time() + QUIET_S + 1).rewrite
     assert not scrub.scrub_owed(settings)

@@ -60,7 +60,7 @@ def _user(user: User) -> None:
             st.markdown("This is you", width="content")
             return
         invite = st.button("Password link", key=f"link-{user.id}", disabled=user.disabled)
-        promote = st.button("Make a user" if user.admin else "Make an administrator", key=f"role-{user.id}")
+        promote = st.button("Remove admin role" if user.admin else "Give admin role", key=f"role-{user.id}")
         disable = st.button("Enable" if user.disabled else "Disable", key=f"off-{user.id}")
         what_goes = f"the user **{plain(user.name)}**, with all their people, sessions and screenings"
         erase_button("Erase", what_goes, "users", user.id, then="admin")

@@ -71,13 +71,12 @@ def _ask_for_recording() -> None:
     here = context()
     _step(1, "The recording and consent")
     today = datetime.now().astimezone(formats.zone_named(st.context.timezone))
-    about, consent = st.columns(2, gap="large")
+    about = st.container(width=720)
     with about:
         files = upload("Recording of the call", "call", "video/*,audio/*,.mkv,.mts")
         name, gaze = ask_person()
         day = st.date_input("Day of the call", today.date(), max_value=today.date())
         options = ask_options(gaze)
-    with consent:
         attested = ask_attestation(options, Way.UPLOAD)
     if not about.button("Continue", type="primary"):
         return

@@ -24,7 +24,7 @@ def pager(total: int, key: str) -> int:
 
 def link_row(view: str, label: str, facts: str, **ids: str) -> None:
     """Both texts are Markdown."""
-    link, rest = st.columns([2, 3], vertical_alignment="center")
+    link, rest = st.columns(2, vertical_alignment="center")
     with link:
         link_to(view, label, ":material/chevron_right:", **ids)
     rest.markdown(facts)
@@ -35,11 +35,11 @@ def call_rows(calls: Sequence[Call], with_person: bool = True) -> None:
     with st.container(border=True, gap="xsmall"):
         for call in calls:
             when = formats.day if call.way is Way.UPLOAD else formats.day_and_time
-            names = [call.person or "No name"] if with_person else []
-            label = " · ".join([*(f"**{plain(name)}**" for name in names), plain(when(call.at, zone))])
+            # The name comes last, where a script that reads from the right cannot reorder the date.
+            label = plain(when(call.at, zone)) + f" · **{plain(call.person or 'No name')}**" * with_person
             is_live = call.ended_at is None and call.way is not Way.UPLOAD
             view = "live" if is_live else "upload_call" if call.unchecked else "report"
-            facts = [_state(call), plain(call.title), "simulated" if call.simulated else ""]
+            facts = [_state(call), "simulated" if call.simulated else "", plain(call.title)]
             link_row(view, label, " · ".join(filter(None, facts)), session=call.id)
 
 
