@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select, tuple_, update
+from sqlalchemy import Connection, Row, bindparam, func, select, tuple_, update
 
 from engagecut.records import Status
 from engagecut.store.database import upsert
@@ -59,14 +60,14 @@ def read_viewings(connection: Connection, screening_id: str) -> list[tuple[bytes
     return [(b"".join(row[2] for row in rows), ended) for (_, ended), rows in viewers]
 
 
-def stale_screenings(connection: Connection, refreshed_before: float) -> Sequence[tuple[str, str]]:
+def stale_screenings(connection: Connection, refreshed_before: float) -> Sequence[Row[Any, Any]]:
     """Id and owner of those where a viewer has watched more, left or been erased since the last refresh."""
     fresh = select(sessions.c.screening_id).join_from(viewings, sessions).where(viewings.c.fresh == True)  # noqa: E712
     query = select(screenings.c.id, screenings.c.owner_id).where(
         screenings.c.refreshed_at < refreshed_before,
         screenings.c.id.in_(fresh) | (screenings.c.ended_viewers != _ENDED_VIEWERS),
     )
-    return connection.execute(query).tuples().all()
+    return connection.execute(query).all()
 
 
 def mark_read(connection: Connection, screening_id: str, now: float) -> None:
