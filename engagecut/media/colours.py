@@ -1,6 +1,6 @@
 """A video's colour tags, and conversion of any frame to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import av
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
@@ -29,6 +29,12 @@ class Colours:
             _UNTAGGED if n in (0, 3) else n for n in (frame.color_primaries, frame.color_trc)
         )
         return cls(matrix, primaries, transfer, frame.color_range == ColorRange.JPEG)
+
+    def stated(self, width: int, height: int) -> "Colours":
+        """Without a matrix, the one that players assume at this size, so that other pictures can match it."""
+        if self.matrix != _UNTAGGED:
+            return self
+        return replace(self, matrix=1 if width >= 1280 or height > 576 else 6)
 
     def tag(self, target: av.VideoFrame | av.VideoCodecContext) -> None:
         target.colorspace, target.color_primaries, target.color_trc = (

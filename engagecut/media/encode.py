@@ -29,6 +29,11 @@ def even(size: int) -> int:
     return max(2, size - size % 2)
 
 
+def source_colours(info: MediaInfo) -> Colours:
+    """Those of its upright frames, which are limited-range SDR."""
+    return Colours.of(next(read_frames(info, 0, 1)).upright())
+
+
 def set_up(codec: av.VideoCodecContext, width: int, height: int, rate: Fraction, colours: Colours) -> None:
     codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
     codec.framerate, codec.time_base = rate, 1 / rate
@@ -117,7 +122,7 @@ def rewrite_video(
         *(size or shown),
         video.rate,
         sound=[kept(info, track) for track in range(len(info.audio))],
-        colours=Colours.of(next(read_frames(info, 0, 1)).upright(*shown)),
+        colours=source_colours(info),
         timecode=clock_of(info).timecode(0) if info.timecode else None,
         inputs=[info.path, *inputs],
     ) as writer:

@@ -1,0 +1,1 @@
+"""A timeline as the files that editing programs open."""
