@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,15 +82,19 @@ def analyze_seconds(
     participant: str | None = None,
     progress: Progress = silent,
     sample_fps: float = SAMPLE_FPS,
+    video: bool = True,
 ) -> Analysis:
-    """`pick` names the participant's face, and `participant` their track or channel."""
+    """`pick` names the participant's face, and `participant` their track or channel.
+
+    Without `video` the picture is ignored, for a call in which only somebody else is on camera.
+    """
     if not options.voice and (options.words or participant):
         raise EngagecutError("--words and --participant need the sound. Leave them out, or --no-voice.")
-    info = probe(path)
+    info = probe(path) if video else replace(probe(path), video=None)
     sides = choose_sides(info, participant) if options.voice else Sides(())
     models = Models(settings, threads=1)
     estimator = Estimator(models, options, live=False, video=bool(info.video), sample_fps=sample_fps)
-    if pick:
+    if pick and video:
         introduce(estimator.follower, info, pick)
     reader = Reader(info, tracks=sides.tracks, decoder_options=_decoder_options(info, sample_fps))
     seconds: list[Second] = []

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import cv2
+
 from engagecut.errors import EngagecutError
 from engagecut.media.picture import Picture
 from engagecut.media.sound import Sound
@@ -40,6 +42,7 @@ class Models:
 
             self.learned = runner.Learned(settings.estimator)
         self.networks = load_networks(settings, threads)
+        cv2.setNumThreads(1)  # On crops this small, its thread pool only burns time.
         warm_up()
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import pandas as pd
 
@@ -19,10 +20,8 @@ from engagecut.models.face.finder import load_networks, main_face
 from engagecut.models.face.follower import Follower
 from engagecut.models.face.mesh import Face, FaceNetworks
 from engagecut.models.face.shape import measure
-from engagecut.models.score.fusion import Scorer
-from engagecut.models.voice.cues import VoiceSecond
+from engagecut.models.score.fusion import score_alone
 from engagecut.progress import Progress, silent, span
-from engagecut.records import Options
 from engagecut.settings import Settings
 
 COLUMNS = (
@@ -40,9 +39,10 @@ def frame_tables(
     paths: Sequence[Path], settings: Settings, progress: Progress = silent
 ) -> Iterator[pd.DataFrame]:
     """In pieces, so that memory stays flat. A folder means the images in it and below it."""
+    cv2.setNumThreads(1)  # On crops this small, its thread pool only burns time.
     rows = _rows(list_files(paths), load_networks(settings), progress)
     while piece := list(islice(rows, _ROWS_A_TABLE)):
-        yield pd.DataFrame(piece, columns=COLUMNS)
+        yield pd.DataFrame(piece, columns=COLUMNS).round(4)
 
 
 def list_files(paths: Sequence[Path]) -> list[Path]:
@@ -89,7 +89,7 @@ def _rows(files: list[Path], networks: FaceNetworks, progress: Progress) -> Iter
             info = probe(path)
             frames = info.require_video().frames
             for picture, _, row in follow_frames(networks, Reader(info, tracks=())):
-                yield {"file": str(path), "frame": picture.index, "time_s": round(picture.time_s, 4)} | row
+                yield {"file": str(path), "frame": picture.index, "time_s": picture.time_s} | row
                 report(min(1, picture.index / frames), path.name)
         report(1, path.name)
 
@@ -101,13 +101,4 @@ def _expression(networks: FaceNetworks, face: Face) -> dict[str, float]:
 
 def _score(face: Face, canvas: Canvas, expression: dict[str, float]) -> Row:
     cues = {name: float(values[0]) for name, values in measure(face.points[np.newaxis]).items()}
-    cues |= expression | {"face_width": face.box(canvas).width}
-    scored = Scorer(_WITH_EXPRESSION).score(cues, _SILENCE)
-    return scored["cues"] | {
-        "face": 1,
-        "attention": scored["attention"],
-        "reasons": " ".join(scored["reasons"]),
-    }
-
-
-_WITH_EXPRESSION, _SILENCE = Options(affect=True), VoiceSecond()
+    return score_alone(cues | expression | {"face_width": face.box(canvas).width}) | {"face": 1}

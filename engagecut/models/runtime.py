@@ -1,16 +1,23 @@
 """What runs a network: a batch of arrays in, arrays out. OpenVINO does it on the CPU."""
 
+import hashlib
+import io
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from queue import SimpleQueue
+from threading import Lock
 from types import ModuleType
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from engagecut.errors import EngagecutError
+from engagecut.files import output_file
 
 
 @dataclass(frozen=True)
@@ -36,48 +43,77 @@ class Runtime(Protocol):
 class OpenVino:
     """Runs up to `threads` inputs at once, each on one core: that costs the least CPU time."""
 
-    def __init__(self, threads: int = 1) -> None:
-        self._core, self._threads = _core(), threads
+    def __init__(self, cache_dir: Path, threads: int = 1) -> None:
+        self._core, self._cache_dir, self._threads = _core(), cache_dir, threads
 
     def load(self, file: NetworkFile) -> Network:
-        from openvino import Type, preprocess
-
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "network.tflite")  # This format cannot be read from memory.
-            path.write_bytes(file.tflite)
-            model = self._core.read_model(path)
-        # A fixed batch lets OpenVINO fuse the residual additions, which saves a quarter of the time.
-        model.reshape([1, *file.shape])
-        if file.pixel_range:
-            low, high = file.pixel_range
-            steps = preprocess.PrePostProcessor(model)
-            steps.input().tensor().set_element_type(Type.u8)
-            steps.input().preprocess().convert_element_type(Type.f32).scale(255 / (high - low)).mean(-low)
-            model = steps.build()
+        """A compiled network is kept on disk, since reading it back takes a fifth of the time."""
         config = {
             "NUM_STREAMS": self._threads,
             "INFERENCE_NUM_THREADS": self._threads,
             "ENABLE_CPU_PINNING": False,
             **({"INFERENCE_PRECISION_HINT": "f32"} if file.needs_f32 else {}),
         }
-        return _Requests(self._core.compile_model(model, "CPU", config), self._threads)
+        cpu = [
+            self._core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+        ]
+        key = hashlib.sha256(file.tflite + repr((file, cpu, import_openvino().__version__)).encode())
+        path = self._cache_dir / "compiled" / f"{file.name}-{key.hexdigest()[:16]}.blob"
+        try:
+            compiled = self._core.import_model(io.BytesIO(path.read_bytes()), "CPU", config)
+        except (OSError, RuntimeError):
+            compiled = self._core.compile_model(self._read(file), "CPU", config)
+            with suppress(EngagecutError), output_file(path) as scratch:  # The cache may be read-only.
+                scratch.write_bytes(compiled.export_model().getvalue())
+        return _Requests(compiled, self._threads)
+
+    def _read(self, file: NetworkFile) -> Any:
+        openvino = import_openvino()
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "network.tflite")  # This format cannot be read from memory.
+            path.write_bytes(file.tflite)
+            model = self._core.read_model(path)
+        # A fixed batch lets OpenVINO fuse the residual additions, which saves a quarter of the time.
+        model.reshape([1, *file.shape])
+        if file.pixel_range is None:
+            return model
+        low, high = file.pixel_range
+        steps = openvino.preprocess.PrePostProcessor(model)
+        steps.input().tensor().set_element_type(openvino.Type.u8)
+        steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255 / (high - low)).mean(
+            -low
+        )
+        return steps.build()
+
+
+class Graph:
+    """A small ONNX graph in f32. A call takes about a millisecond, so threads simply take turns."""
+
+    def __init__(self, onnx: bytes) -> None:
+        self._model = _core().read_model(onnx)
+        config = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
+        self._request = _core().compile_model(self._model, "CPU", config).create_infer_request()
+        self._lock = Lock()
+
+    def metadata(self, key: str) -> str:
+        return str(self._model.get_rt_info(["framework", key]).astype(str))
+
+    def __call__(self, *inputs: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        with self._lock:
+            return list(self._request.infer(list(inputs)).values())
 
 
 def load_onnx(path: Path) -> Network:
-    """A network with one float32 input and a dynamic batch, on the CPU. It is loaded once a process."""
-    return _load_onnx(path, path.stat().st_mtime_ns)
+    """A graph with one float32 input and a dynamic batch. It is loaded once a process."""
+    graph = _graph(path, path.stat().st_mtime_ns)
+    return lambda batch: [
+        each.reshape(len(batch), -1) for each in graph(np.ascontiguousarray(batch, np.float32))
+    ]
 
 
 @lru_cache(maxsize=16)
-def _load_onnx(path: Path, changed_ns: int) -> Network:
-    config = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
-    compiled = _core().compile_model(path, "CPU", config)
-
-    def run(batch: NDArray[Any]) -> list[NDArray[np.float32]]:
-        outputs = compiled.create_infer_request().infer([np.ascontiguousarray(batch, np.float32)])
-        return [output.reshape(len(batch), -1) for output in outputs.to_tuple()]
-
-    return run
+def _graph(path: Path, changed_ns: int) -> Graph:
+    return Graph(path.read_bytes())
 
 
 def import_openvino() -> ModuleType:

@@ -50,10 +50,7 @@ class Crowd:
         self.people = waiting[checks:]
         known = [*followed, *(person.last.face for person in self.people)]
         for person in waiting[:checks]:
-            region = person.last.face.region
-            face = self._networks.read(canvas, region)
-            if face and not face.fits(region):
-                face = self._networks.read(canvas, face.region)
+            face = self._networks.settle(canvas, person.last.face.region)
             if face and not any(other.covers(face.region) for other in known):
                 person.last = Appearance(canvas, face, time_s)
                 person.alive = person.alive or person.last.moved_since(person.first)

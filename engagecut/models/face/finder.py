@@ -14,7 +14,7 @@ from engagecut.settings import Settings
 
 @lru_cache(maxsize=2)
 def load_networks(settings: Settings, threads: int = 1) -> FaceNetworks:
-    return FaceNetworks(load_pack(settings), OpenVino(threads))
+    return FaceNetworks(load_pack(settings), OpenVino(settings.cache_dir, threads))
 
 
 def find_faces(rgb: Pixels, settings: Settings) -> list[Box]:
@@ -29,8 +29,10 @@ def all_faces(networks: FaceNetworks, canvas: Canvas) -> list[Face]:
 
 def main_face(networks: FaceNetworks, canvas: Canvas) -> Face | None:
     """The largest face. Tiles are searched only if the whole picture shows none."""
-    faces = _by_size(networks.search(canvas, [whole(canvas)])) or all_faces(networks, canvas)
-    return faces[0] if faces else None
+    for places in ([whole(canvas)], tiles(canvas)[1:]):
+        if faces := _by_size(networks.search(canvas, places, settled=False)):
+            return faces[0]
+    return None
 
 
 def _by_size(faces: Iterator[Face]) -> list[Face]:

@@ -54,7 +54,7 @@ class Follower:
             sighting = self._look_around(canvas, time_s, sighting)
         own = [sighting.face.box(canvas)] if sighting else []
         self.faces = own + [person.last.face.box(canvas) for person in self._crowd.people]
-        self.several |= len(self.faces) > 1 or (not own and bool(self.faces) and bool(self._identity))
+        self.several |= len(self.faces) > 1 or any(person.stay_s >= 1 for person in self._crowd.people)
         if (self._must_pick and self.several and not self._picked) or (
             self._identity and self._identity.is_poster and not self._picked
         ):

@@ -5,6 +5,7 @@ from engagecut.models.face.looks import SAME, Appearance, Gallery
 
 _MOMENT_S = 1.0
 _SEAT = 0.5
+_ALIKE = 2.0
 _POSTER_S = 20.0
 """A face that has not once moved or blinked in this time is a picture."""
 
@@ -29,7 +30,8 @@ class Identity:
             return own
         if not self.last.face.fits(seen.face.region, _SEAT):
             return None
-        if abs(seen.time_s - self.last.time_s) <= _MOMENT_S and seen.continues(self.last, canvas):
+        just_seen = abs(seen.time_s - self.last.time_s) <= _MOMENT_S
+        if just_seen and seen.continues(self.last, canvas, SAME if self.strict else _ALIKE):
             return own
         return own if not self.strict and self.last.same_room(canvas) else None
 

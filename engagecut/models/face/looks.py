@@ -40,13 +40,13 @@ class Appearance:
         """Whether most of what was around the face is still there."""
         return bool(np.median(np.abs(canvas.smooth_gray(self._around, 64) - self._room)) < _ROOM_CHANGE)
 
-    def continues(self, earlier: "Appearance", canvas: Canvas) -> bool:
+    def continues(self, earlier: "Appearance", canvas: Canvas, limit: float) -> bool:
         """Whether this is who was there a moment ago. A quick turn changes a look, but not the room."""
         apart = float(np.square(self.look - earlier.look).sum())
-        if apart < SAME:
+        if apart < limit:
             return True
         turn_deg = np.hypot(*(self._moved(earlier, cue) for cue in ("yaw_deg", "pitch_deg")))
-        return apart < SAME + 0.08 * (turn_deg - 6) and earlier.same_room(canvas)
+        return apart < limit + 0.08 * (turn_deg - 6) and earlier.same_room(canvas)
 
     def moved_since(self, earlier: "Appearance") -> bool:
         """Whether it has done what a poster cannot."""

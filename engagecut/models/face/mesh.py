@@ -46,14 +46,17 @@ class Face:
         return Region((left + right) / 2, (top + bottom) / 2, side, math.atan2(down, across))
 
     def box(self, canvas: Canvas) -> Box:
-        left, top, right, bottom = np.clip(self.bounds / np.tile([canvas.width, canvas.height], 2), 0, 1)
+        sizes = (canvas.width, canvas.height) * 2
+        left, top, right, bottom = (
+            min(1, max(0, edge / size)) for edge, size in zip(self.bounds, sizes, strict=True)
+        )
         return Box(left=left, top=top, width=right - left, height=bottom - top)
 
     def covers(self, region: Region) -> bool:
         """Whether a crop is centred on this face."""
         return math.dist(self.region[:2], region[:2]) < self.region.side / 3
 
-    def fits(self, region: Region, slack: float = 0.12) -> bool:
+    def fits(self, region: Region, slack: float) -> bool:
         """Whether a crop has this face's place and size, within a share of that size."""
         offset = math.dist(self.region[:2], region[:2]) / self.region.side
         return max(offset, abs(math.log(region.side / self.region.side))) < slack
@@ -81,12 +84,23 @@ class FaceNetworks:
         turn[:2, :2] = matrix[:2, :2]
         return Face(points.reshape(-1, 3) @ turn.T + (matrix[0, 2], matrix[1, 2], 0))
 
-    def search(self, canvas: Canvas, places: Sequence[Region], known: Sequence[Face] = ()) -> Iterator[Face]:
-        """Each face in these places that is not among the known ones."""
+    def settle(self, canvas: Canvas, region: Region) -> Face | None:
+        """For a crop that may be off: reads again where the landmarks say that it was."""
+        for _ in range(3):
+            face = self.read(canvas, region)
+            if face is None or face.fits(region, 0.05):
+                break
+            region = face.region
+        return face
+
+    def search(
+        self, canvas: Canvas, places: Sequence[Region], known: Sequence[Face] = (), settled: bool = True
+    ) -> Iterator[Face]:
+        """Each face in these places that is not among the known ones. Its looks count only if `settled`."""
         seen = list(known)
         for region in self.detect(canvas, places):
             if not any(face.covers(region) for face in seen):
-                face = self.read(canvas, region)
+                face = (self.settle if settled else self.read)(canvas, region)
                 if face and not any(other.covers(face.region) for other in seen):
                     seen.append(face)
                     yield face

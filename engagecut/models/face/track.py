@@ -38,10 +38,10 @@ class Track:
                 self._face = self._carrier.face()
                 return Sighting(self._face, False, not eyes, not mouth)
             self._eye_runs -= 1
-        region = (self._face if abrupt else self._carrier.face()).region
-        face = self._networks.read(canvas, region)
-        if face and abrupt and not face.fits(region):
-            face = self._networks.read(canvas, face.region)
+        if abrupt:
+            face = self._networks.settle(canvas, self._face.region)
+        else:
+            face = self._networks.read(canvas, self._carrier.face().region)
         if face is None:
             return None
         self._start(canvas, face, time_s)

@@ -38,11 +38,14 @@ def face_losses(cues: dict[str, float]) -> dict[str, float]:
     return losses
 
 
-def excuse(losses: dict[str, float], speaking: float, moved: float) -> dict[str, float]:
-    """People look away to speak, and close their eyes or lower their head to cry or laugh."""
+def excuse(
+    losses: dict[str, float], cues: dict[str, float], speaking: float, moved: float
+) -> dict[str, float]:
+    """People look away to speak, and shut their eyes or lower their head when `moved` to cry or laugh."""
     kept = dict.fromkeys((*_LOOKING, "restless", "yawn"), 1 - speaking)
-    for reason in ("eyes_closed", "head_down", "gaze_away", "yawn"):
-        kept[reason] = kept.get(reason, 1) * (1 - moved)
+    if cues["eye_closure"] > 0.3:  # With open eyes, a smile does not excuse a glance to the side.
+        for reason in ("eyes_closed", "head_down", "gaze_away", "yawn"):
+            kept[reason] = kept.get(reason, 1) * (1 - min(1, max(0, (moved - 0.15) / 0.25)))
     return {reason: loss * kept.get(reason, 1) for reason, loss in losses.items()}
 
 

@@ -37,17 +37,16 @@ class Scorer:
         cues = {name: value for name, value in face.items() if self._options.gaze or "gaze" not in name}
         losses, gains = {}, {}
         if cues:
+            self._resting.meet(cues)
             cues |= self._resting.relative(cues) | {"yawn": yawn(cues)}
-            strength = max(cues["smile"], cues.get("expression", 0))
-            self._moved = max(strength, self._moved * _MOVED_FADES)
+            self._moved = max(_strength(cues), self._moved * _MOVED_FADES)
             seen = face_losses(cues)
             self._resting.adapt(cues, remaining(seen))
-            # The memory of an expression excuses shut eyes, not a glance to the side.
-            losses = excuse(seen, speaking, min(1, self._moved / 0.4) * (cues["eye_closure"] > 0.3))
+            losses = excuse(seen, cues, speaking, self._moved)
             self._usual += (remaining(losses) - self._usual) / 30
-            gains["nodding"] = 0.1 * min(1, cues.get("nod", 0)) * (cues["eye_closure"] < 0.6)
+            gains["nodding"] = 0.08 * min(1, cues.get("nod", 0)) * (cues["eye_closure"] < 0.6)
         else:
-            gains["speaking"] = 0.05 * speaking
+            gains["speaking"] = 0.06 * speaking
         if not self._options.affect:
             cues.pop("expression", None)
         cues |= voice.cues
@@ -56,15 +55,21 @@ class Scorer:
         moves = _moves(cues) if self._options.affect else {}
         affect = max(moves.values(), default=0.0) if self._options.affect else None
         weights = losses | gains | {name: move * (1 - attention) for name, move in moves.items()}
-        named = [name for name in weights if weights[name] >= _NAMED_FROM or gains.get(name, 0) > 0.03]
         return {
             "attention": round(attention, 4),
             "affect": None if affect is None else round(affect, 4),
             "score": _joined(attention, affect),
             "uncertainty": round(_uncertainty(cues, voice, coverage), 4),
-            "reasons": tuple(sorted(named, key=lambda name: -weights[name])),
+            "reasons": _named(weights),
             "cues": {name: round(value, 4) for name, value in cues.items()},
         }
+
+
+def score_alone(face: dict[str, float]) -> dict[str, Any]:
+    """One picture's `attention`, `reasons` and cues, against a frontal pose."""
+    cues = face | Resting().relative(face) | {"yawn": yawn(face)}
+    losses = excuse(face_losses(cues), cues, speaking=0, moved=_strength(cues))
+    return cues | {"attention": remaining(losses), "reasons": " ".join(_named(losses))}
 
 
 def add_words(second: Second) -> Second:
@@ -78,6 +83,16 @@ def add_words(second: Second) -> Second:
     affect = None if second.affect is None else max(second.affect, 0.6 * abs(cues.get("sentiment", 0)))
     update = {"attention": round(attention, 4), "affect": affect, "score": _joined(attention, affect)}
     return second.model_copy(update=update | {"uncertainty": round(0.9 * (second.uncertainty or 0), 4)})
+
+
+def _named(weights: dict[str, float]) -> tuple[str, ...]:
+    return tuple(
+        sorted((name for name in weights if weights[name] >= _NAMED_FROM), key=lambda name: -weights[name])
+    )
+
+
+def _strength(cues: dict[str, float]) -> float:
+    return max(cues["smile"], cues.get("expression", 0))
 
 
 def _joined(attention: float, affect: float | None) -> float:

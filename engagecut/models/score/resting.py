@@ -5,9 +5,10 @@ _LIMITS = {
     "yaw_deg": (0.0, -25.0, 25.0),
     "pitch_deg": (0.0, -15.0, 15.0),
     "gaze_x_deg": (0.0, -8.0, 8.0),
-    "eye_open": (0.3, 0.2, 0.4),
+    "eye_open": (0.3, 0.16, 0.4),
     "brow": (0.26, 0.18, 0.34),
 }
+_HEAD_UP_DEG, _OPEN = -14.0, 0.11
 _MEMORY_S = 90
 _SETTLING_S = 10
 _CALM = 0.65, 0.75
@@ -18,6 +19,12 @@ class Resting:
     def __init__(self) -> None:
         self._rest = {cue: start for cue, (start, _, _) in _LIMITS.items()}
         self._seconds = 0
+
+    def meet(self, cues: dict[str, float]) -> None:
+        """Eyes that are narrow from the start, with the head up, are so by nature or by a blurred picture."""
+        usual, narrowest, _ = _LIMITS["eye_open"]
+        if not self._seconds and cues["pitch_deg"] > _HEAD_UP_DEG and cues["eye_open"] > _OPEN:
+            self._rest["eye_open"] = min(usual, max(narrowest, cues["eye_open"]))
 
     def relative(self, cues: dict[str, float]) -> dict[str, float]:
         moved = {cue: cues[cue] - rest for cue, rest in self._rest.items() if cue in cues}
