@@ -17,10 +17,12 @@ MIN_SAMPLES_PER_S = 4
 HISTORY_S = 5
 NEAR_S = 0.45
 MOVING = 0.02
+MIN_SWINGS = 2
 MIN_AGREEMENT = 0.38
 VOICES_APART_ST = 4.0
 _LAGS_S = (-0.08, 0.0, 0.08, 0.16)  # Lips lead the voice, and a link adds its own offset.
-_SAME_VOICE, _CLEARLY_LOUDER_DB = 0.7, 4.0
+_SAME_VOICE = 0.7
+_CLEARLY_LOUDER_DB, _FAR_LOUDER_DB = 4.0, 10.0
 
 
 class Speakers(NamedTuple):
@@ -59,7 +61,8 @@ class LipReader:
             # A few samples agree by chance, so they must agree better.
             agrees = self._agreement(times_s, opening) >= max(MIN_AGREEMENT, 1.8 / len(opening) ** 0.5)
             familiar = self._sounds_own(pitch_st[0]) if pitch_st else None
-            if not (agrees if familiar is None else familiar):
+            swings = _swings(opening[times_s > heard.start_s - 1])
+            if swings < MIN_SWINGS or not (agrees if familiar is None else familiar):
                 return None  # Smiling, chewing or talking over someone.
             if agrees:
                 self._own_st.extend(pitch_st)
@@ -93,14 +96,27 @@ def without_crosstalk(own: Heard, other: Heard) -> Speakers | None:
     both = own_speech & other_speech
     if not both.any():
         return Speakers(own_speech, other_speech)
-    lead_db = own.level_db - other_db
-    one_voice = _correlation(own.level_db, other_db) >= _SAME_VOICE
-    if one_voice and np.abs(lead_db[both]).mean() < _CLEARLY_LOUDER_DB:
+    lead_db = _smoothed_db(own.level_db) - _smoothed_db(other_db)
+    if _correlation(own.level_db, other_db) < _SAME_VOICE:
+        return Speakers(
+            own_speech & (~both | (lead_db > -_FAR_LOUDER_DB)),
+            other_speech & (~both | (lead_db < _FAR_LOUDER_DB)),
+        )
+    if np.abs(lead_db[both]).mean() < _CLEARLY_LOUDER_DB:
         return None
-    margin_db = 0.0 if one_voice else 10.0
-    return Speakers(
-        own_speech & ~(both & (lead_db < -margin_db)), other_speech & ~(both & (lead_db > margin_db))
-    )
+    return Speakers(own_speech & (lead_db > 0), other_speech & (lead_db < 0))
+
+
+def _smoothed_db(level_db: Floats) -> Floats:
+    """Over a third of a second, so that the gaps between words keep their speaker."""
+    return 10 * np.log10(np.convolve(10 ** (level_db / 10), np.ones(11, np.float32), "same"))
+
+
+def _swings(opening: Floats) -> int:
+    """How often the lips open or close. Speech does both again and again; a smile or a yawn, once."""
+    steps = np.diff(opening)
+    directions = np.sign(steps[np.abs(steps) >= MOVING])
+    return int(np.count_nonzero(np.diff(directions, prepend=0)))
 
 
 def _typical(pitch_st: Floats) -> list[float]:

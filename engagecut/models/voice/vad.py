@@ -9,13 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from engagecut.media.sound import ANALYSIS_RATE
-from engagecut.models.graph import Graph
+from engagecut.models.runtime import Graph
 
 FRAME = 512
 FRAME_S = FRAME / ANALYSIS_RATE
 CONTEXT = 64
 """Each frame is read with this many samples before it."""
-STARTS_AT, STOPS_AT = 0.3, 0.15
+STARTS_AT, STOPS_AT = 0.3, 0.05
 BRIDGE_FRAMES = 10
 """A shorter pause is part of the speech around it."""
 

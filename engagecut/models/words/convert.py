@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ctranslate2.specs import WhisperSpec
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
@@ -23,6 +22,9 @@ def convert(name: str, folder: Path) -> None:
     names = ("config.json", "generation_config.json", *_COPIED, "model.safetensors")
     files = {file: Path(hf_hub_download(name, file)) for file in names}
     config, generation = (json.loads(files[file].read_bytes()) for file in names[:2])
+    sys.modules["torch"] = None  # type: ignore[assignment]  # Or this import loads it, for nothing.
+    from ctranslate2.specs import WhisperSpec
+
     sizes = ("encoder_layers", "encoder_attention_heads", "decoder_layers", "decoder_attention_heads")
     spec = WhisperSpec(*(config[size] for size in sizes))
     _fill(spec, load_file(files["model.safetensors"]))

@@ -1,0 +1,108 @@
+"""Rating short clips of kept recordings, one key press each."""
+
+import streamlit as st
+
+from engagecut.dashboard.context import context
+from engagecut.dashboard.widgets.files import file_url
+from engagecut.dashboard.widgets.links import link_to
+from engagecut.models.learned.examples import MIN_LABELS, MIN_PEOPLE
+from engagecut.models.learned.features import WINDOW_S
+from engagecut.reports.formats import day_and_time, zone_named
+from engagecut.reports.labelling import SCALE, clip_queue, labels_csv, rating_counts
+from engagecut.store.labels import rate_clip, recorded_calls, undo_rating
+from engagecut.store.sessions import Session, owned_session
+from engagecut.store.uploaded_calls import recording_of
+
+
+def show() -> None:
+    here = context()
+    st.title("Rate clips")
+    with here.db.connect() as connection:
+        calls = {
+            call.id: (call, recording)
+            for call in recorded_calls(connection, here.user.id)
+            if (recording := recording_of(here.settings, call.id))
+        }
+    player, side = st.columns([5, 2], gap="large")
+    if calls:
+        chosen = side.selectbox("Call", calls, format_func=lambda call_id: _name(calls[call_id][0]))
+        name = calls[chosen][1].relative_to(here.settings.folder("sessions", chosen)).as_posix()
+        with player:
+            _rate(chosen, file_url("sessions", chosen, name))
+    else:
+        with player:
+            st.info(
+                "Your ratings can teach engagecut what engagement looks like in your own work. "
+                "That needs a call whose recording was kept, and there is none yet."
+            )
+            link_to("upload_call", "Upload a call, and keep its recording", ":material/upload:")
+    with side:
+        _export()
+
+
+def _name(call: Session) -> str:
+    return f"{call.title or 'Call'} · {day_and_time(call.created_at, zone_named(st.context.timezone))}"
+
+
+def _rate(session_id: str, url: str) -> None:
+    with context().db.connect() as connection:
+        queue = clip_queue(connection, session_id)
+    if not queue.total:
+        st.info("Nothing in this call was scored, so it has no clips to rate. Choose another call.")
+        return
+    st.progress(
+        queue.done / queue.total, f"{queue.done} of {queue.total} clips done. Stop whenever you like."
+    )
+    if (start_s := queue.start_s) is None:
+        st.success("Every clip of this call is done. Choose another call, or download your ratings.")
+    else:
+        # Every shape of video gets one height, so that the buttons stay in view and in place.
+        st.html("<style>video {height: 44vh; background: #000}</style>")
+        st.video(url, start_time=start_s, end_time=start_s + WINDOW_S, loop=True, autoplay=True)
+        st.markdown("**How engaged does this person seem?** Press a number key.")
+        with st.container(horizontal=True):
+            for rating, words in SCALE.items():
+                st.button(words, on_click=_save, args=(session_id, start_s, rating), shortcut=str(rating))
+    with st.container(horizontal=True):
+        if start_s is not None:
+            st.button(
+                "Can’t tell", type="tertiary", on_click=_save, args=(session_id, start_s, None), shortcut="0"
+            )
+        st.button(
+            "Undo", type="tertiary", on_click=_undo, args=(session_id,), shortcut="u", disabled=not queue.done
+        )
+
+
+def _save(session_id: str, start_s: int, rating: int | None) -> None:
+    here = context()
+    with here.db.begin() as connection:
+        rate_clip(connection, owned_session(connection, here.user.id, session_id).id, start_s, rating)
+
+
+def _undo(session_id: str) -> None:
+    here = context()
+    with here.db.begin() as connection:
+        undo_rating(connection, owned_session(connection, here.user.id, session_id).id)
+
+
+def _export() -> None:
+    here = context()
+    with here.db.connect() as connection:
+        ratings, people = rating_counts(connection, here.user.id)
+    if not ratings:
+        st.caption("Clips come shuffled and without their scores, so that nothing sways you.")
+        return
+
+    def table() -> str:
+        with here.db.begin() as connection:
+            return labels_csv(connection, here.user.id)
+
+    st.subheader("Your ratings")
+    st.write(f"{ratings} so far, of {people} {'person' if people == 1 else 'people'}.")
+    if people < MIN_PEOPLE or ratings < MIN_LABELS:
+        st.caption(
+            f"Training needs {MIN_LABELS} ratings and {MIN_PEOPLE} people at least. More people help most."
+        )
+    st.download_button("Download labels.csv", table, "labels.csv", "text/csv", on_click="ignore")
+    st.caption("It holds cues and ratings, without names, pictures or sound. To train on it:")
+    st.code("engagecut train estimator labels.csv", language=None, wrap_lines=True)

@@ -1,0 +1,105 @@
+"""Reads what a user gives the trainer: a CSV of clips, a CSV of feature rows, or a data set's folder."""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from engagecut.errors import EngagecutError
+from engagecut.models.learned.clips import measure_clips
+from engagecut.models.learned.examples import Examples, check_labels, make_examples
+from engagecut.models.learned.features import IDENTIFYING, WINDOW_S
+from engagecut.models.learned.layouts import read_layout
+from engagecut.progress import Progress, silent
+from engagecut.records import Options
+from engagecut.settings import Settings
+from engagecut.sheets import cell_error, numbers, read_sheet
+
+_PERSON = ("person", "person_id", "subject", "subject_id", "participant", "participant_id")
+_CLIP = ("clip", "file", "path", "video")
+_BOOKKEEPING = {
+    *_PERSON, *_CLIP, *IDENTIFYING, "label", "id", "session", "second", "start_s", "end_s", "time_s", "frame",
+    "face", "status", "coverage", "uncertainty", "reasons", "model", "sampled_fps", "media_second",
+    "media_rate", "version", "rater", "note", "notes",
+}  # fmt: skip
+
+
+def read_examples(
+    source: Path,
+    settings: Settings,
+    options: Options,
+    participant: str | None = None,
+    progress: Progress = silent,
+) -> Examples:
+    """Every row is checked before the first clip is analysed."""
+    if source.is_dir():
+        rated = read_layout(source)
+    else:
+        table = read_sheet(source, ("label",))
+        rated = pd.DataFrame({"person": _people(table), "label": numbers(table, "label")})
+        column = next((name for name in _CLIP if name in table), None)
+        # The tables of `analyze` and `frames` have their cues already.
+        if column is None or "attention" in table:
+            return _feature_rows(table, rated)
+        rated = rated.join(_clips(table, column, source.parent))
+    check_labels(str(source), rated)
+    windows, cues_from = measure_clips(rated, settings, options, participant, progress)
+    return make_examples(str(source), rated, windows, cues_from)
+
+
+def _people(table: pd.DataFrame) -> list[str]:
+    column = next((name for name in _PERSON if name in table), None)
+    if column is None:
+        raise EngagecutError(
+            f"{table.attrs['source']} has no column named person. Add one with an id for each person, "
+            "so that a model can be judged on people that it has not seen."
+        )
+    if (blank := table[column] == "").any():
+        raise cell_error(table, int(blank.argmax()), column, "Every row needs a person's id")
+    return [" ".join(name.casefold().split()) for name in table[column]]
+
+
+def _clips(table: pd.DataFrame, column: str, folder: Path) -> pd.DataFrame:
+    paths = [folder / name.replace("\\", "/") for name in table[column]]
+    for row, path in enumerate(paths):
+        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long.
+            raise cell_error(
+                table, row, column, f"There is no such file. Paths start from {folder.resolve()}"
+            )
+    times = {name: numbers(table, name, low=0) for name in ("start_s", "end_s") if name in table}
+    if len(times) == 2 and (backwards := times["end_s"] <= times["start_s"]).any():
+        raise cell_error(table, int(backwards.argmax()), "end_s", "It must be later than start_s")
+    where = [f"{table.attrs['source']}, line {line}" for line in table.index]
+    return pd.DataFrame({"path": paths, "where": where, **times})
+
+
+def _feature_rows(table: pd.DataFrame, rated: pd.DataFrame) -> Examples:
+    source = table.attrs["source"]
+    check_labels(source, rated)
+    names = [name for name in table if name not in _BOOKKEEPING]
+    texts = [name for name in names if _is_text(table[name])]
+    windows = pd.DataFrame({name: numbers(table, name) for name in names if name not in texts}, rated.index)
+    if "second" in table:
+        window = _windows_of(rated, numbers(table, "second", blank_ok=False))
+        rated, windows = rated.groupby(window).first(), windows.groupby(window).mean()
+    models = table["model"].replace("", None).dropna() if "model" in table else pd.Series()
+    notes = (f"These columns hold text, and were left out: {', '.join(texts)}.",) if texts else ()
+    if models.nunique() > 1:
+        notes += ("The rows were measured with different packs or options, which the model may pick up on.",)
+    return make_examples(source, rated, windows, " and ".join(models.unique()[:3]), notes)
+
+
+def _is_text(cells: pd.Series) -> bool:
+    """A column that is mostly numbers is not text: its odd cell is a mistake to point out."""
+    sample = [cell for cell in cells.unique()[:200] if cell]
+    return sum(bool(re.search(r"[^\W\deE]", cell)) for cell in sample) > len(sample) / 2
+
+
+def _windows_of(rated: pd.DataFrame, second: np.ndarray) -> np.ndarray:
+    """Numbers each run of up to three consecutive seconds with one person and one label."""
+    label = rated["label"].fillna(np.inf)
+    starts = (rated["person"] != rated["person"].shift()) | (label != label.shift())
+    starts |= np.diff(second, prepend=np.nan) != 1
+    return (rated.groupby(starts.cumsum()).cumcount() % WINDOW_S == 0).cumsum().to_numpy()
