@@ -8,7 +8,6 @@ import re
 from collections import OrderedDict, defaultdict
 
 _MEDIA = re.compile(rb"/media/([0-9a-f]{32,})")
-_PAGE_STATE = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PER_USER = 10_000
 
 
@@ -20,10 +19,12 @@ class Grants:
         self._note(user_id, _MEDIA.findall(sent))
 
     def note_page_state(self, user_id: str, sent: bytes) -> bool:
-        """True once found. It comes in a socket's first messages, and the search is too slow for all."""
-        found = _PAGE_STATE.findall(sent)
-        self._note(user_id, found)
-        return bool(found)
+        """True once found. It comes in one of a socket's first messages, so the rest need no parsing."""
+        from streamlit.proto.ForwardMsg_pb2 import ForwardMsg  # Only the dashboard's role has websockets.
+
+        name = ForwardMsg.FromString(sent).new_session.initialize.session_id
+        self._note(user_id, [name.encode()] if name else [])
+        return bool(name)
 
     def allows_media(self, user_id: str, path: str) -> bool:
         match = _MEDIA.match(path.encode(errors="replace"))
