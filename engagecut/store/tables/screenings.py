@@ -29,7 +29,7 @@ screenings = Table(
     Column("closed", Boolean, nullable=False, default=False),
     Column("simulated", Boolean, nullable=False, default=False),
     Column("recut_of", String(32)),
-    Column("recut_edits", JSON, nullable=False, default=[]),
+    Column("recut_shared", JSON, nullable=False, default=[]),
     Column("retention", JSON(none_as_null=True)),
     Column("protected", JSON, nullable=False, default=[]),
     Column("notes", JSON, nullable=False, default=[]),

@@ -1,15 +1,14 @@
 """Finds where viewers' scores fall or rise together by more than drift and chance explain."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import median_filter
 
 from engagecut.streaming.audience.curve import Curve, curve_of
 from engagecut.streaming.audience.noise import Noise, measure_noise
-from engagecut.streaming.audience.stretch import Stretch, window_sums
+from engagecut.streaming.audience.stretch import Kind, Stretch, window_sums
+from engagecut.streaming.audience.trend import trend_of
 from engagecut.streaming.audience.viewers import Audience
 
 MIN_VIEWERS = 3
@@ -22,6 +21,7 @@ _WIDTHS_S = (4, 6, 8, 12, 18, 27, 40, 60, 90, 135, 200)
 _DRIFT_S = 241
 _MIN_AGREEMENT = 2.0
 _JOIN_S = 2.0
+_SIGNS: dict[Kind, int] = {"dip": -1, "peak": 1}
 
 _Span = tuple[float, float, float]
 """Start, end and strength."""
@@ -30,25 +30,34 @@ _Span = tuple[float, float, float]
 def find_dips(audience: Audience, deviations: NDArray[np.float32], curve: Curve) -> list[Stretch]:
     """Dips and peaks. Seconds that fewer than `MIN_VIEWERS` were seen watching are not judged."""
     judged = curve.viewers >= MIN_VIEWERS
-    drift_s = _drift_s(int(judged.sum()))
+    drift_s = max(_DRIFT_S, int(judged.sum()) // 5) | 1
     widths = [width for width in _WIDTHS_S if width <= min(judged.sum(), drift_s) / 2.5]
     if not widths:
         return []
-    trend = _trend(curve)
-    change = np.where(judged, curve.mean - trend, 0)
     noise = measure_noise(residuals_of(deviations, curve), widths, drift_s)
 
-    found: list[Stretch] = []
-    signs: dict[Literal["dip", "peak"], int] = {"dip": -1, "peak": 1}
-    for kind, sign in signs.items():
-        spans = _search(sign * change, np.sqrt(curve.viewers), widths, noise, noise.threshold(kind, RISK))
-        for start_s, end_s, strength in _join(spans):
-            part = slice(round(start_s), max(round(end_s), round(start_s) + 1))
-            own = deviations[:, part] - trend[part]
-            own = np.nanmean(own[~np.isnan(own).all(axis=1)], axis=1)
-            if _shared(sign * own):
-                span = (start_s, min(end_s, audience.duration_s))
-                found.append(_describe(kind, span, own, strength, noise, audience, part))
+    def search(trend: NDArray[np.float64]) -> list[tuple[Kind, _Span]]:
+        change, weight = np.where(judged, curve.mean - trend, 0), np.sqrt(curve.viewers)
+        return [
+            (kind, span)
+            for kind, sign in _SIGNS.items()
+            for span in _join(_search(sign * change, weight, widths, noise, noise.threshold(kind, RISK)))
+        ]
+
+    spans, calm = search(trend := trend_of(curve.mean, judged, drift_s)), judged.copy()
+    # Even a median leans towards a long dip, and what is ordinary then looks like a peak. So look again.
+    for _, span in sorted(spans, key=lambda each: -each[1][2]):
+        if calm.sum() - calm[_seconds(span)].sum() > judged.sum() / 2:
+            calm[_seconds(span)] = False
+    if spans:
+        spans = search(trend := trend_of(curve.mean, calm, drift_s))
+
+    found = []
+    for kind, span in spans:
+        own = deviations[:, _seconds(span)] - trend[_seconds(span)]
+        own = np.nanmean(own[~np.isnan(own).all(axis=1)], axis=1)
+        if _shared(_SIGNS[kind] * own):
+            found.append(_describe(kind, span, own, noise, audience))
     return found
 
 
@@ -58,28 +67,8 @@ def residuals_of(deviations: NDArray[np.float32], curve: Curve) -> NDArray[np.fl
     return (deviations - curve.mean.astype(np.float32)) * np.sqrt(count / (count - 1)).astype(np.float32)
 
 
-def _trend(curve: Curve) -> NDArray[np.float64]:
-    """The slow drift, such as tiring, that a dip must stand out from. Medians keep dips out of it."""
-    seconds = np.arange(len(curve.mean))
-    known = np.flatnonzero(curve.viewers >= MIN_VIEWERS)
-    line = _slope(known, curve.mean[known]) * seconds
-    rest, window = (curve.mean - line)[known], _drift_s(len(known))
-    if len(known) <= window:
-        return line + np.median(rest)
-    return line + np.interp(seconds, known, median_filter(rest, window, mode="reflect"))
-
-
-def _drift_s(seconds: int) -> int:
-    return max(_DRIFT_S, seconds // 5) | 1
-
-
-def _slope(seconds: NDArray[np.intp], values: NDArray[np.float64]) -> float:
-    """Siegel's repeated median, on at most 200 points."""
-    parts = min(len(seconds), 200)
-    x, y = (np.array([part.mean() for part in np.array_split(each, parts)]) for each in (seconds, values))
-    others = ~np.eye(parts, dtype=bool)
-    slopes = (y[:, None] - y)[others] / (x[:, None] - x)[others]
-    return float(np.median(np.median(slopes.reshape(parts, -1), axis=1)))
+def _seconds(span: _Span) -> slice:
+    return slice(round(span[0]), max(round(span[1]), round(span[0]) + 1))
 
 
 def _search(
@@ -148,21 +137,16 @@ def _shared(changes: NDArray[np.float64]) -> bool:
 
 
 def _describe(
-    kind: Literal["dip", "peak"],
-    span: tuple[float, float],
-    changes: NDArray[np.float64],
-    strength: float,
-    noise: Noise,
-    audience: Audience,
-    part: slice,
+    kind: Kind, span: _Span, changes: NDArray[np.float64], noise: Noise, audience: Audience
 ) -> Stretch:
+    start_s, end_s, part = span[0], min(span[1], audience.duration_s), _seconds(span)
     overall = curve_of(changes[:, None].astype(np.float32))
     change, margin = float(overall.mean[0]), float(overall.margin[0])
     agreeing = int((changes * change > 0).sum())
     replays, absent = (int(each[:, part].any(axis=1).sum()) for each in (audience.replayed, audience.absent))
     summary = (
         f"{agreeing} of {len(changes)} viewers were {'below' if kind == 'dip' else 'above'} their own level "
-        f"for {span[1] - span[0]:.0f} s, by {abs(change):.2f} ± {margin:.2f} on average."
+        f"for {end_s - start_s:.0f} s, by {abs(change):.2f} ± {margin:.2f} on average."
     )
     summary += f" {replays} watched it again." if replays else ""
     summary += f" {absent} left the camera’s view." if absent else ""
@@ -173,13 +157,13 @@ def _describe(
         "agreeing": agreeing,
         "replays": replays,
         "absent": absent,
-        "p_value": round(noise.chance(kind, strength), 4),
+        "p_value": round(noise.chance(kind, span[2]), 4),
     }
-    weight = abs(change) * (span[1] - span[0])
+    weight = abs(change) * (end_s - start_s)
     return Stretch(
         kind=kind,
-        start_s=span[0],
-        end_s=span[1],
+        start_s=start_s,
+        end_s=end_s,
         weight=weight,
         source="scores",
         summary=summary,

@@ -55,8 +55,8 @@ def measure_noise(residuals: NDArray[np.float32], widths: list[int], drift_s: in
     if draws.shape[1] > drift_s:
         draws -= uniform_filter1d(draws, drift_s, axis=1)
 
-    # A few viewers show too little of their tails. The allowance was fitted on simulated audiences of 3 to 6.
-    caution = 1 + 0.7 / len(rows) ** 2
+    # Few viewers or few seconds show too little of the tails. These allowances were fitted on simulations.
+    caution = 1 + 0.7 / len(rows) ** 2 + min(0.25, (17 / draws.shape[1]) ** 2)
     deviations = []
     lowest, highest = np.zeros((2, DRAWS), np.float32)
     fitting = [min(width, draws.shape[1]) for width in widths]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import grey_opening, median_filter
 
 from engagecut.records import Record
-from engagecut.streaming.audience.stretch import LEAVING_WEIGHT, Stretch, strongest_windows, window_sums
+from engagecut.streaming.audience.stretch import LEAVING_WEIGHT, Kind, Stretch, strongest_windows, window_sums
 
 MIN_POINTS = 20
 _OPENING, _ENDING = 4.0, 96.0
@@ -86,9 +86,7 @@ def _runs(inside: NDArray[np.bool_]) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _stretch(
-    kind: Literal["dip", "peak"], start_s: float, end_s: float, share: float, summary: str
-) -> Stretch:
+def _stretch(kind: Kind, start_s: float, end_s: float, share: float, summary: str) -> Stretch:
     return Stretch(
         kind=kind,
         start_s=start_s,

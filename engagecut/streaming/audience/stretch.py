@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from engagecut.records import Record
 
+Kind = Literal["dip", "peak"]
+
 
 class Stretch(Record):
-    kind: Literal["dip", "peak"]
+    kind: Kind
     start_s: float
     end_s: float
     weight: float

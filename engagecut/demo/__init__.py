@@ -1,0 +1,1 @@
+"""What `engagecut demo` shows: a drawn film, and people made by a program."""
