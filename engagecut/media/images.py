@@ -57,7 +57,7 @@ def load_image(path: Path, max_side: int | None = None) -> Photo:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Pillow warns of sizes below our limit, and of odd metadata.
-            with Image.open(path, formats=sorted(set(FORMATS.values()))) as image:
+            with Image.open(path, formats=list(FORMATS.values())) as image:
                 if image.width * image.height > MAX_MEGAPIXELS * 1e6:
                     raise Image.DecompressionBombError
                 photo = _read_deep(path, image) if _is_deep(image) else _read(image, max_side)

@@ -1,16 +1,8 @@
 """From torch, which only training needs, to ONNX files that run without it."""
 
 import warnings
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-
-from engagecut.errors import EngagecutError
-
-
-def require_torch(purpose: str) -> None:
-    if find_spec("torch") is None:
-        raise EngagecutError(f"{purpose} needs PyTorch. Install it with: pip install 'engagecut[learn]'")
 
 
 def export_onnx(module: Any, example: Any, path: Path) -> None:

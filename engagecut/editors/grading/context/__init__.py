@@ -1,0 +1,1 @@
+"""Styling for a context: a page, or the neighbouring shots."""

@@ -1,0 +1,1 @@
+"""Reverse design: from a picture and its edited version to the recipe."""
