@@ -45,7 +45,7 @@ CATALOG = {
     "blur": Transition("Blur through", "soft", 0.5, Native("Cross Dissolve")),
     "memory_1": Transition("Sepia memory", "soft", 1.2, Native("Cross Dissolve")),
     "memory_2": Transition("Rippling memory", "soft", 1.2, Native("Ripple Dissolve")),
-    "gradient_wipe": Transition("Gradient wipe", "soft", 0.9, Native("Gradient Wipe", 41)),
+    "gradient_wipe": Transition("Gradient wipe", "soft", 0.9, Native("Gradient Wipe", 1)),
     "black_fade": Transition("Dip to black", "dip", 0.9, Native("Dip to Color Dissolve")),
     "white_flash": Transition("White flash", "light", 0.45, Native("Additive Dissolve")),
     "floodlight": Transition("Floodlight", "light", 0.8, Native("Additive Dissolve")),

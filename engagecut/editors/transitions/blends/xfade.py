@@ -46,6 +46,18 @@ def _on_planes(name: str, clock: Callable[[float], float], width: int, height: i
     return lambda a, b, time: [run(p, q, clock(time)) for run, p, q in zip(runs, a, b, strict=True)]
 
 
+def _push(name: str, width: int, height: int) -> Draw:
+    """Moves by whole chroma samples: the filter truncates, which would part colour from brightness."""
+    slide = _on_planes(name, float, width, height)
+    samples = (width if name in ("slideleft", "slideright") else height) // 2
+
+    def draw(a: Planes, b: Planes, time: float) -> Planes:
+        moved = round(snap(time) * samples)
+        return a if moved == 0 else b if moved == samples else slide(a, b, (moved - 0.25) / samples)
+
+    return draw
+
+
 def _dip(colour: tuple[int, int, int], width: int, height: int) -> Draw:
     """Two fades, because FFmpeg's own dips are lopsided and leave the legal levels."""
     leave, arrive = (_on_planes("fade", ease, width, height) for _ in range(2))
@@ -75,14 +87,14 @@ def _wipe(name: str, moving: tuple[float, float], crispness: float, width: int, 
 DRAWERS: dict[str, Drawer] = {
     "mix": partial(_on_planes, "fade", ease),
     "blur": partial(_on_planes, "hblur", snap),
-    "left": partial(_on_planes, "slideleft", snap),
-    "right": partial(_on_planes, "slideright", snap),
-    "down": partial(_on_planes, "slidedown", snap),
-    "squeeze": partial(_on_planes, "squeezeh", ease),
+    "left": partial(_push, "slideleft"),
+    "right": partial(_push, "slideright"),
+    "down": partial(_push, "slidedown"),
+    "squeeze": partial(_push, "squeezeh"),
     "black_fade": partial(_dip, BLACK),
     "white_flash": partial(_dip, WHITE),
     "dissolve_1": partial(_wipe, "dissolve", (0, 1), 1),
-    "gradient_wipe": partial(_wipe, "diagtl", (0.08, 0.92), 1.5),
+    "gradient_wipe": partial(_wipe, "smoothright", (0.12, 0.88), 1.5),
     "blinds": partial(_wipe, "vdslice", (0.03, 0.97), 1),
     "circle_1": partial(_wipe, "circleopen", (0.328, 0.672), 30),
     "circle_2": partial(_wipe, "circleclose", (0.328, 0.672), 30),

@@ -1,0 +1,1 @@
+"""The V-Trans4Style model, its training data and its judging. Needs torch."""
