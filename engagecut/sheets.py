@@ -120,7 +120,8 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise EngagecutError(f"Could not read {path}: {error.strerror}. Check its permissions.") from error
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    found = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)  # It fits anything.
     if found is None or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise EngagecutError(f"{path} is not a CSV file. Unpack it, or save it from the spreadsheet as CSV.")
     return unicodedata.normalize("NFC", str(found))

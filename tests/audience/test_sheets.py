@@ -58,6 +58,10 @@ def test_bad_tables_name_their_fault(tmp_path, data, cause):
         read(tmp_path, data)
 
 
+def test_one_rare_character_does_not_change_the_encoding(tmp_path):
+    assert read(tmp_path, "second,score\n−2,0.5\n")[1].tolist() == [-2]
+
+
 def test_written_text_cannot_run_as_a_formula():
     out = io.StringIO()
     write_sheet(pd.DataFrame({"note": ["=1+1", " @x", "plain", "", None], "value": [-1, 2, 3, 4, 5]}), out)
