@@ -4,42 +4,44 @@ Streamlit hands any `/media` file, and resumes any page's state, to whoever name
 browser only over its websocket, so the guard notes them as they pass.
 """
 
-import re
 from collections import OrderedDict, defaultdict
+from collections.abc import Iterator
+from typing import Any
 
-_MEDIA = re.compile(rb"/media/([0-9a-f]{32,})")
 _PER_USER = 10_000
 
 
 class Grants:
     def __init__(self) -> None:
-        self._names: defaultdict[str, OrderedDict[bytes, None]] = defaultdict(OrderedDict)
+        self._names: defaultdict[str, OrderedDict[str, None]] = defaultdict(OrderedDict)
 
-    def note_media(self, user_id: str, sent: bytes) -> None:
-        self._note(user_id, _MEDIA.findall(sent))
-
-    def note_page_state(self, user_id: str, sent: bytes) -> bool:
-        """True once found. It comes in one of a socket's first messages, so the rest need no parsing."""
+    def note(self, user_id: str, sent: bytes) -> None:
         from streamlit.proto.ForwardMsg_pb2 import ForwardMsg  # Only the dashboard's role has websockets.
 
-        name = ForwardMsg.FromString(sent).new_session.initialize.session_id
-        self._note(user_id, [name.encode()] if name else [])
-        return bool(name)
-
-    def allows_media(self, user_id: str, path: str) -> bool:
-        match = _MEDIA.match(path.encode(errors="replace"))
-        return match is not None and "/" not in path[match.end() :] and match[1] in self._names[user_id]
-
-    def own_subprotocols(self, user_id: str, header: str) -> str:
-        """The third entry asks to resume a page. With somebody else's, the page starts afresh."""
-        entries = header.split(",")
-        own = len(entries) > 2 and entries[2].strip().encode() in self._names[user_id]
-        return ",".join(entries[: 3 if own else 2])
-
-    def _note(self, user_id: str, found: list[bytes]) -> None:
+        message = ForwardMsg.FromString(sent)
+        found = [message.new_session.initialize.session_id, *(_urls(message) if b"/media/" in sent else ())]
         names = self._names[user_id]
-        for name in found:
+        for name in filter(None, found):
             names[name] = None
             names.move_to_end(name)
         while len(names) > _PER_USER:
             names.popitem(last=False)
+
+    def allows(self, user_id: str, name: str) -> bool:
+        return name in self._names[user_id]
+
+    def own_subprotocols(self, user_id: str, header: str) -> str:
+        """The third entry asks to resume a page. With somebody else's, the page starts afresh."""
+        entries = header.split(",")
+        own = len(entries) > 2 and self.allows(user_id, entries[2].strip())
+        return ",".join(entries[: 3 if own else 2])
+
+
+def _urls(message: Any) -> Iterator[str]:
+    """Only fields that hold an address count: a user could type somebody else's into any text."""
+    for field, value in message.ListFields():
+        if field.name == "url" and isinstance(value, str) and value.startswith("/media/"):
+            yield value
+        elif field.message_type and not field.message_type.GetOptions().map_entry:
+            for part in [value] if hasattr(value, "ListFields") else value:
+                yield from _urls(part)

@@ -62,6 +62,8 @@ class Guard:
             return _refuse(400, "This server does not answer to that name. Set it with --public-url.")
         if _is_from_another_site(request):
             return _refuse(403, "This request came from another site. A proxy must pass on the Host header.")
+        if "\0" in path:  # PostgreSQL cannot even look for such an id.
+            return _refuse(404, "Not Found")
         user = request.state.user = await self._user(request)
         if area in PUBLIC:
             return None
@@ -73,7 +75,7 @@ class Guard:
                 f"?{query}" if (query := request.scope["query_string"].decode("latin-1")) else ""
             )
             return RedirectResponse("/login" if target == "/" else f"/login?next={quote(target)}", 303)
-        if path.startswith(_CLOSED) or (area == "media" and not self.grants.allows_media(user.id, path)):
+        if path.startswith(_CLOSED) or (area == "media" and not self.grants.allows(user.id, path)):
             return _refuse(404, "Not Found")
         return None
 
@@ -109,7 +111,7 @@ class Guard:
         headers = MutableHeaders(scope=request.scope)
         if offered := ",".join(headers.getlist("sec-websocket-protocol")):
             headers["sec-websocket-protocol"] = self.grants.own_subprotocols(user.id, offered)
-        checked_at, state_noted, closed = time.monotonic(), False, False
+        checked_at, closed = time.monotonic(), False
 
         async def receiving() -> Message:
             nonlocal checked_at, closed
@@ -123,10 +125,8 @@ class Guard:
             return message
 
         async def sending(message: Message) -> None:
-            nonlocal state_noted
             if sent := message.get("bytes"):
-                self.grants.note_media(user.id, sent)
-                state_noted = state_noted or self.grants.note_page_state(user.id, sent)
+                self.grants.note(user.id, sent)
             if not closed:
                 await send(message)
 

@@ -13,6 +13,7 @@ from engagecut.store.database import open_database
 
 def page():
     secret = st.session_state.setdefault("secret", f"secret{secrets.token_hex(8)}")
+    st.text(st.query_params.get("typed", ""))
     st.download_button(secret, secret)
 
 

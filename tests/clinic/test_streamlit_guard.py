@@ -28,15 +28,16 @@ def test_a_socket_needs_a_sign_in_and_this_origin(guarded):
 
 
 def test_media_and_page_state_stay_with_the_user_whose_page_made_them(guarded):
-    def opened(name, resume=None):
+    def opened(name, resume=None, **query):
         with open_socket(guarded.url, guarded.cookies(name), resume=resume) as socket:
-            return run_page(socket)
+            return run_page(socket, **query)
 
     with open_socket(guarded.url, guarded.cookies("first")) as socket:
         messages = page_messages(socket)
         page, state = str(messages), "".join(one.new_session.initialize.session_id for one in messages)
         secret, media = re.search(r"secret\w{16}", page)[0], re.search(r"/media/\w+\.txt", page)[0]
         assert guarded.client("first").get(media).text == secret
+        assert media in opened("second", typed=media)
         assert guarded.client("second").get(media).status_code == 404
     assert secret in opened("first", state)
     assert secret not in opened("second", state)

@@ -29,7 +29,7 @@ def run(job: JobContext) -> dict[str, Any]:
     )
     now = time.time()
     events: list[Event] = [
-        Scored(session_id=session.id, ended_at=now, second=one) for one in analysis.seconds
+        Scored(session_id=session.id, ended_at=now, revision=0, second=one) for one in analysis.seconds
     ]
     notes = [
         _COMMAND_LINE_ADVICE.sub("", note).replace(path.name, "the recording") for note in analysis.notes
