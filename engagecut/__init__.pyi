@@ -1,2 +1,12 @@
 from .errors import EngagecutError as EngagecutError
 from .models.analysis import analyze as analyze
+from .editors.export.project import export as export
+from .editors.suggest import suggest as suggest
+from .editors.transitions.api import transitions as transitions
+from .models.learned.train import train_estimator as train_estimator
+from .editors.camera.mimic import mimic_camera as mimic_camera
+from .editors.camera.read import read_camera_move as read_camera_move
+from .editors.camera.score import camera_score as camera_score
+from .editors.grading.apply import apply_grade as apply_grade
+from .editors.grading.context.style import context_grade as context_grade
+from .editors.grading.reverse.design import reverse_grade as reverse_grade

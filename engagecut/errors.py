@@ -1,5 +1,7 @@
 """Errors that a user can act on. Commands, routes and pages show their text and no traceback."""
 
+from importlib.util import find_spec
+
 
 class EngagecutError(Exception):
     """Names the cause and the remedy."""
@@ -11,3 +13,10 @@ class NotFound(EngagecutError):
 
 class Cancelled(EngagecutError):
     """Raised by a progress callback to stop the work that called it."""
+
+
+def require_extra(extra: str, module: str, purpose: str) -> None:
+    if find_spec(module) is None:
+        raise EngagecutError(
+            f"{purpose} needs the `{extra}` extra. In the checkout: .venv/bin/pip install -e '.[{extra}]'"
+        )

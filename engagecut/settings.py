@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from engagecut.errors import EngagecutError
@@ -52,6 +52,16 @@ class Settings(BaseSettings):
     keep_audit_days: float = Field(2190, gt=0)
 
     database_url: SecretStr | None = None
+    kafka: str | None = Field(None, pattern=r"^[^\s,/]+:\d+(, ?[^\s,/]+:\d+)*$")
+    kafka_prefix: str = Field("engagecut", pattern=r"^[a-zA-Z0-9-]{1,100}$")
+    kafka_tls: bool = False
+    kafka_ca: FilePath | None = None
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+    kafka_partitions: int = Field(12, ge=1)
+    kafka_retention_hours: float = Field(24, gt=0)
+    spool_seconds: int = Field(500_000, ge=1)
 
     @property
     def base_url(self) -> str:
@@ -59,6 +69,13 @@ class Settings(BaseSettings):
         if self.public_url:
             return self.public_url.rstrip("/")
         return f"{'https' if self.tls_cert else 'http'}://127.0.0.1:{self.port}"
+
+    @property
+    def port_range(self) -> range | None:
+        if self.media_ports is None:
+            return None
+        low, high = map(int, self.media_ports.split("-"))
+        return range(low, min(high, 65535) + 1)
 
     def folder(self, kind: Literal["sessions", "screenings", "uploads", "jobs", "users"], name: str) -> Path:
         """Where the files of one stored thing live. Erasing the thing removes this folder."""

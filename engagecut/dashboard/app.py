@@ -44,8 +44,9 @@ def main() -> None:
     page = st.navigation(menu, expanded=True)
     password = "Change password" if user.has_password else "Choose your name and password"
     st.sidebar.html(
-        f'<small>Signed in as {html.escape(user.name)}<br><a href="/login/password">{password}</a><br>'
-        '<a href="/login/out">Sign out</a></small>'
+        f"<small>Signed in as {html.escape(user.name)}<br>"
+        f'<a style="color:inherit" href="/login/password">{password}</a><br>'
+        '<a style="color:inherit" href="/login/out">Sign out</a></small>'
     )
     page.run()
 

@@ -15,6 +15,7 @@ _OPTIONS: dict[str, Any] = {
     "client.showErrorLinks": False,
     "client.toolbarMode": "viewer",
     "global.developmentMode": False,
+    "logger.enableRich": False,
     "logger.level": "warning",
     "runner.magicEnabled": False,
     "runner.postScriptGC": False,  # A full collection after each refresh is most of a live page's cost.

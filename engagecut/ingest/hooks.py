@@ -1,6 +1,6 @@
 """Every place where we reach into aiortc and aioice, which have no public API for these.
 
-Both are pinned, and tests/ingest/test_hooks.py shows that each hook still takes effect.
+Both are pinned, and the tests in tests/live show that each hook still takes effect.
 """
 
 import asyncio
@@ -18,6 +18,8 @@ from aiortc import RTCRtpReceiver, rtcrtpreceiver
 from aiortc.jitterbuffer import JitterFrame
 from aiortc.rtp import RtpPacket
 from aiortc.utils import uint16_gt
+
+from engagecut.settings import Settings
 
 MAX_PIXELS = 3840 * 2160
 MAX_BACKLOG_FRAMES = 45
@@ -42,6 +44,14 @@ class FrameSink(Protocol):
 def machine_addresses() -> list[str]:
     """A browser does not use loopback for WebRTC, even towards its own computer."""
     return [*_machine_addresses(use_ipv4=True, use_ipv6=True), LOOPBACK]
+
+
+def media_addresses(settings: Settings) -> list[str]:
+    return (
+        settings.media_addresses.replace(" ", "").split(",")
+        if settings.media_addresses
+        else machine_addresses()
+    )
 
 
 def use_addresses(addresses: Sequence[str]) -> None:

@@ -10,11 +10,10 @@ from typing import Any
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
-from engagecut.errors import EngagecutError
 from engagecut.ingest import hooks, metrics
 from engagecut.ingest.framing import framing_hint
 from engagecut.ingest.meter import Meter
-from engagecut.ingest.peer import Peer
+from engagecut.ingest.peer import Busy, Peer
 from engagecut.models.estimator import Models
 from engagecut.records import Ended, Way
 from engagecut.settings import Settings
@@ -26,10 +25,6 @@ log = logging.getLogger(__name__)
 WATCH_EVERY_S = 0.5
 END_AFTER_S = {Way.LINK: 30 * 60, Way.TAB: 30 * 60, Way.SCREENING: 10 * 60}
 _SWEEP_EVERY_S = 30
-
-
-class Busy(EngagecutError):
-    """This node holds as many streams as it may."""
 
 
 @dataclass
@@ -47,9 +42,8 @@ class Hub:
         metrics.STREAMS.set_function(lambda: len(self._live))
 
     async def __aenter__(self) -> "Hub":
-        if self._settings.media_ports:
-            low, high = map(int, self._settings.media_ports.split("-"))
-            hooks.use_ports(range(low, high + 1))
+        if self._settings.port_range is not None:
+            hooks.use_ports(self._settings.port_range)
         self._watcher = asyncio.create_task(self._watch())
         return self
 

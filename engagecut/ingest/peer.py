@@ -21,6 +21,10 @@ MAX_MESSAGE_CHARS = 2048
 _MAX_UNSENT_BYTES = 16_384
 
 
+class Busy(EngagecutError):
+    """This node cannot take another stream now."""
+
+
 class Peer:
     def __init__(self) -> None:
         self.id = new_id()
@@ -30,11 +34,9 @@ class Peer:
         self._packets = (0, 0)
 
     async def answer(self, offer: str, settings: Settings) -> str:
-        if sdp.is_loopback_only(offer):
-            hooks.use_addresses([hooks.LOOPBACK])
-        else:
-            chosen = settings.media_addresses
-            hooks.use_addresses(chosen.replace(" ", "").split(",") if chosen else hooks.machine_addresses())
+        hooks.use_addresses(
+            [hooks.LOOPBACK] if sdp.is_loopback_only(offer) else hooks.media_addresses(settings)
+        )
         try:
             await self._connection.setRemoteDescription(
                 RTCSessionDescription(sdp.without_candidates(offer), "offer")
@@ -49,6 +51,8 @@ class Peer:
             raise EngagecutError(
                 "The offer could not be used. Send a complete WebRTC offer with VP8, H.264 or Opus."
             ) from error
+        if "a=candidate" not in self._connection.localDescription.sdp:
+            raise Busy("The server has no UDP port for video. Its administrator can run `engagecut doctor`.")
         return sdp.finish_answer(self._connection.localDescription.sdp, settings.media_public_address)
 
     def feed(self, meter: Meter) -> None:

@@ -7,6 +7,7 @@ from engagecut.errors import EngagecutError
 
 MAX_OFFER_BYTES = 64 * 1024
 _MOST_SECTIONS = {"video": 1, "audio": 2, "application": 1}
+_CODECS = {"video": ("VP8", "H264"), "audio": ("Opus",)}
 _CANDIDATE = re.compile(r"^a=candidate:\S+ \d+ \S+ \d+ (\S+) .*\n?", re.MULTILINE)
 # A third of the packets of the usual 20 ms, and packets are most of the cost of receiving.
 _AUDIO_PACKET_MS = 60
@@ -18,6 +19,11 @@ def check_offer(offer: str) -> None:
         raise EngagecutError("The body is not an SDP offer with video or audio.")
     if any(count > _MOST_SECTIONS.get(kind, 0) for kind, count in sections.items()):
         raise EngagecutError("An offer may hold one video track, two audio tracks and a data channel.")
+    if not all(f"a={name}:" in offer for name in ("fingerprint", "ice-ufrag", "ice-pwd")):
+        raise EngagecutError("The offer lacks its DTLS fingerprint or ICE credentials. Send a WebRTC offer.")
+    for kind, codecs in _CODECS.items():
+        if sections[kind] and not re.search(rf"^a=rtpmap:\d+ ({'|'.join(codecs)})/", offer, re.I | re.M):
+            raise EngagecutError(f"The offer's {kind} has no codec that we take. Send {' or '.join(codecs)}.")
 
 
 def is_loopback_only(offer: str) -> bool:

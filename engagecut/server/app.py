@@ -3,10 +3,10 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -22,12 +22,14 @@ from engagecut.settings import Settings
 from engagecut.store.database import open_database
 from engagecut.streaming.bus import open_bus
 
-Role = Literal["ingest", "dashboard", "editor"]
+if TYPE_CHECKING:
+    from engagecut.streaming.kafka.producer import KafkaBus
+
+Role = Literal["ingest", "worker", "editor", "dashboard"]
 
 _ROUTES: dict[Role, tuple[str, ...]] = {
     "ingest": ("whip", "join", "watch"),
     "dashboard": ("signin", "report", "file", "upload", "screening", "review", "clinic", "label"),
-    "editor": (),
 }
 
 
@@ -35,16 +37,25 @@ def create_app(settings: Settings, roles: tuple[Role, ...], on_ready: Callable[[
     """Loads what may fail here, where an error is one message and not a failed start-up."""
     db = open_database(settings)
     bus = open_bus(settings, db)
-    hub = runner = dashboard = None
+    services: list[Any] = []
+    hub = dashboard = None
+    if "worker" in roles:
+        from engagecut.streaming.kafka.worker import working
+
+        services.append(working(settings, db, cast("KafkaBus", bus)))
     if "ingest" in roles:
         from engagecut.ingest.hub import Hub
         from engagecut.models.estimator import Models
 
-        hub = Hub(settings, db, bus, Models(settings))
+        services.append(hub := Hub(settings, db, bus, Models(settings)))
     if "editor" in roles:
         from engagecut.jobs.runner import Runner
 
-        runner = Runner(settings)
+        services.append(Runner(settings))
+    if "editor" in roles and settings.kafka:
+        from engagecut.jobs.audience_feed import following_audiences
+
+        services.append(following_audiences(settings, db))
     if "dashboard" in roles:
         from engagecut.dashboard.mount import dashboard_app
 
@@ -54,12 +65,11 @@ def create_app(settings: Settings, roles: tuple[Role, ...], on_ready: Callable[[
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as running:
             running.push_async_callback(asyncio.to_thread, bus.close)
-            if hub:
-                await running.enter_async_context(hub)
-            if runner:
-                running.enter_context(runner)
-            if dashboard:
-                await running.enter_async_context(dashboard.lifespan()(app))
+            for service in [*services, dashboard.lifespan()(app)] if dashboard else services:
+                if isinstance(service, AbstractAsyncContextManager):
+                    await running.enter_async_context(service)
+                else:
+                    running.enter_context(service)
             on_ready()
             yield
 
@@ -76,7 +86,7 @@ def create_app(settings: Settings, roles: tuple[Role, ...], on_ready: Callable[[
     )
     app.add_api_route("/healthz", _health, methods=["GET", "HEAD"])
     app.add_api_route("/metrics", _metrics)
-    for name in (name for role in roles for name in _ROUTES[role]):
+    for name in (name for role in roles for name in _ROUTES.get(role, ())):
         if find_spec(f"engagecut.server.{name}_routes"):
             app.include_router(import_module(f"engagecut.server.{name}_routes").router)
     app.mount("/assets", StaticFiles(directory=PAGES))

@@ -14,10 +14,10 @@ from engagecut.ingest.admission import Over, session_for
 from engagecut.records import Way
 
 PAGES = Path(ingest.__file__).with_name("pages")
-_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}
+POLICY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}
 
 router = APIRouter()
-_templates = Jinja2Templates(PAGES)
+templates = Jinja2Templates(PAGES)
 
 
 @router.get("/join/{token}")
@@ -26,9 +26,9 @@ def join_page(request: Request, token: str) -> Response:
         terms = read_terms(request, token)
     except (NotFound, Over) as error:
         status = 404 if isinstance(error, NotFound) else 410
-        return _templates.TemplateResponse(request, "closed.html", {"reason": str(error)}, status, _POLICY)
+        return templates.TemplateResponse(request, "closed.html", {"reason": str(error)}, status, POLICY)
     page = "share.html" if terms["way"] is Way.TAB else "join.html"
-    return _templates.TemplateResponse(request, page, {"token": token, **terms}, headers=_POLICY)
+    return templates.TemplateResponse(request, page, {"token": token, **terms}, headers=POLICY)
 
 
 @router.get("/join/{token}/consent")

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from typing import get_args
 
 import uvicorn
 
@@ -15,13 +16,14 @@ from engagecut.server.tls import check_exposure
 from engagecut.settings import Settings
 from engagecut.store.database import open_database
 
-ALL_ROLES: tuple[Role, ...] = ("ingest", "dashboard", "editor")
-
 
 def run_server(
-    settings: Settings, roles: tuple[Role, ...] = ALL_ROLES, prepare: Callable[[Settings], None] | None = None
+    settings: Settings, roles: tuple[Role, ...] = (), prepare: Callable[[Settings], None] | None = None
 ) -> None:
-    """`prepare` runs once the port is ours and before the first request."""
+    """Without `roles` it has all of them. `prepare` runs once the port is ours, before the first request."""
+    if "worker" in roles and settings.kafka is None:
+        raise EngagecutError("A worker reads from Kafka. Set ENGAGECUT_KAFKA to the broker's HOST:PORT.")
+    roles = roles or tuple(role for role in get_args(Role) if role != "worker" or settings.kafka)
     os.umask(0o077)
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     check_exposure(settings)

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from engagecut.accounts.consent import has_consent
 from engagecut.errors import NotFound
 from engagecut.ingest.admission import Over, session_for
-from engagecut.ingest.hub import Busy, Hub
+from engagecut.ingest.hub import Hub
+from engagecut.ingest.peer import Busy
 from engagecut.ingest.sdp import MAX_OFFER_BYTES, check_offer
 from engagecut.ingest.turn import ice_servers
 from engagecut.records import Way

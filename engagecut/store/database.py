@@ -11,6 +11,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, Engine, MetaData, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 
+from engagecut.errors import EngagecutError, require_extra
 from engagecut.settings import Settings
 from engagecut.store import tables
 from engagecut.store.tables.base import metadata
@@ -51,7 +52,11 @@ def _engine(settings: Settings) -> Engine:
         "json_deserializer": from_json,
     }
     if settings.database_url:
-        url = make_url(settings.database_url.get_secret_value()).set(drivername="postgresql+psycopg")
+        address = settings.database_url.get_secret_value()
+        if not address.startswith(("postgresql://", "postgres://")):
+            raise EngagecutError("ENGAGECUT_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME.")
+        require_extra("cluster", "psycopg", "PostgreSQL")
+        url = make_url(address).set(drivername="postgresql+psycopg")
         return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **shared)
     path = settings.data_dir / SQLITE_FILE
     # Closing a second descriptor would drop this process's locks on the file, so only a new one is opened.

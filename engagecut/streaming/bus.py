@@ -9,6 +9,7 @@ from typing import Protocol
 from sqlalchemy import Engine
 from sqlalchemy.exc import OperationalError
 
+from engagecut.errors import require_extra
 from engagecut.records import Event
 from engagecut.settings import Settings
 from engagecut.streaming.sink import apply
@@ -55,4 +56,10 @@ class EmbeddedBus:
 
 
 def open_bus(settings: Settings, db: Engine) -> Bus:
-    return EmbeddedBus(db)
+    if settings.kafka is None:
+        return EmbeddedBus(db)
+    require_extra("cluster", "kafka", "Kafka")
+    from engagecut.streaming.kafka.producer import KafkaBus
+
+    logging.getLogger("kafka").setLevel(logging.CRITICAL)  # It logs every retry, and we report the outage.
+    return KafkaBus(settings)

@@ -20,6 +20,12 @@ class Call:
         self.link = f"{server.url}/join/{self.token}"
         self.headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/sdp"}
 
+    @classmethod
+    def existing(cls, server, session_id):
+        call = cls.__new__(cls)
+        call.server, call.id = server, session_id
+        return call
+
     def session(self):
         with self.server.db.connect() as connection:
             return find_sessions(connection, [self.id])[self.id]

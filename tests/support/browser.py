@@ -14,7 +14,6 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--disable-features=WebRtcHideLocalIpsWithMdns",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE 10.*",
 ]
 
@@ -39,15 +38,18 @@ def face_frames(width=352, height=288):
 
 
 def launch(playwright, camera, *arguments, executable=None):
-    """`camera` is a .y4m file. Prompts for the camera and microphone are accepted."""
+    """`camera` is a .y4m file. Prompts for the camera and microphone are accepted,
+    and a page that asks to share a tab gets the one titled "The call".
+    """
     return playwright.chromium.launch(
         executable_path=executable or program("chromium"),
         args=[
             *QUIET,
-            "--allow-loopback-in-peer-connection",
+            *([] if executable else ["--allow-loopback-in-peer-connection"]),
             "--autoplay-policy=no-user-gesture-required",
             "--use-fake-device-for-media-stream",
-            "--use-fake-ui-for-media-stream",
+            "--auto-accept-camera-and-microphone-capture",
+            "--auto-select-tab-capture-source-by-title=The call",
             f"--use-file-for-fake-video-capture={camera}",
             *arguments,
         ],

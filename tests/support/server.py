@@ -39,13 +39,13 @@ def engagecut(*arguments, env=None):
 class Server:
     """Keyword arguments are settings. `prefix` goes before the command, as `ip netns exec` does."""
 
-    def __init__(self, data_dir, command=("serve",), prefix=(), **settings):
+    def __init__(self, data_dir, command=("serve",), prefix=(), env=None, **settings):
         values = {"data_dir": data_dir, "port": free_port(), "media_addresses": "127.0.0.1", **settings}
         self.settings = Settings(**values)
-        self.env = {f"ENGAGECUT_{name.upper()}": str(value) for name, value in values.items()}
+        self.env = {f"ENGAGECUT_{name.upper()}": str(value) for name, value in values.items()} | (env or {})
         self.command = [*prefix, ENGAGECUT, *command]
         self.url = self.settings.base_url
-        self.log_path = Path(f"{data_dir}-{self.settings.port}.log")
+        self.log_path = Path(f"{data_dir}-{command[-1]}-{self.settings.port}.log")
         self.process = None
 
     @property
@@ -56,10 +56,17 @@ class Server:
     def log(self):
         return self.log_path.read_text()
 
-    def start(self):
+    def launch(self):
+        """Does not wait, so that several can start at once."""
         with self.log_path.open("w") as log:
             env = {**os.environ, **self.env}
             self.process = subprocess.Popen(self.command, env=env, stdout=log, stderr=subprocess.STDOUT)
+        return self
+
+    def start(self):
+        return self.launch().ready()
+
+    def ready(self):
         wait_for(lambda: "is running" in self.log or self.process.poll() is not None, 180, "the server")
         assert self.process.poll() is None, self.log
         return self

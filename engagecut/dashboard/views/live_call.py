@@ -65,7 +65,7 @@ def _invitation(session: Session) -> None:
             "elsewhere, share the tab of your call, or upload a recording afterwards."
         )
         with st.container(horizontal=True):
-            link_to("live", "Share a tab instead")
+            link_to("home", "Share a tab instead")
             link_to("upload_call", "Upload a recording")
 
 
@@ -92,7 +92,7 @@ def _now(session_id: str, had_started: bool) -> None:
     details.markdown(
         f"**{headline}**  \n{cues or '&nbsp;'}  \n:gray[{clock(state.second)} · Link: {state.link}]"
     )
-    live_chart(state, _WINDOW_S, 280, markers)
+    live_chart(state, 60 if state.second < 60 else _WINDOW_S, 280, markers)
 
 
 def _controls(session: Session) -> None:

@@ -1,0 +1,1 @@
+"""The bus for many machines. It needs the `cluster` extra."""
