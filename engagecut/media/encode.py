@@ -31,6 +31,8 @@ def even(size: int) -> int:
 
 def source_colours(info: MediaInfo) -> Colours:
     """Those of its upright frames, which are limited-range SDR."""
+    if info.require_video().hdr:
+        return Colours()
     return Colours.of(next(read_frames(info, 0, 1)).upright())
 
 

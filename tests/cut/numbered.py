@@ -40,6 +40,7 @@ def noise(track):
 def write_numbered(
     path, frames, rate=PAL, *, first=0, size=(WIDTH, HEIGHT), layouts=("mono",), timecode=None, rotation=0,
     x264="keyint=24:scenecut=0:b-adapt=0", codec="libx264", colours=None, stamps=None, options=None,
+    pcm=False,
 ):  # fmt: skip
     """`size` is as shown. `stamps` are the frames' times in frames, for a varying rate."""
     with av.open(f"file:{path}", "w") as container:
@@ -53,16 +54,23 @@ def write_numbered(
         if colours:
             colours.tag(video.codec_context)
         sounds = [
-            container.add_stream("aac", SOUND_RATE, {"aac_coder": "fast"}, layout=layout, bit_rate=48000)
+            container.add_stream("pcm_s16le", SOUND_RATE, layout=layout)
+            if pcm
+            else container.add_stream("aac", SOUND_RATE, {"aac_coder": "fast"}, layout=layout, bit_rate=48000)
             for layout in layouts
         ]
         packets = []
         for track, sound in enumerate(sounds):
             sound.metadata["language"] = ("eng", "fra", "deu")[track]
             samples = np.tile(noise(track)[: round(frames / rate * SOUND_RATE)], (sound.channels, 1))
-            block = av.AudioFrame.from_ndarray(samples, "fltp", sound.layout.name)
-            block.sample_rate, block.pts = SOUND_RATE, 0
-            packets += sound.encode(block) + sound.encode(None)
+            step = 32 if pcm else 1024
+            for start in range(0, samples.shape[1], step):
+                block = av.AudioFrame.from_ndarray(
+                    samples[:, start : start + step].copy(), "fltp", sound.layout.name
+                )
+                block.sample_rate, block.pts = SOUND_RATE, start
+                packets += sound.encode(block)
+            packets += sound.encode(None)
         for number in stamps or range(frames):
             stored = np.ascontiguousarray(np.rot90(picture(first + number, *size), -rotation // 90))
             frame = av.VideoFrame.from_ndarray(stored, "rgb24").reformat(

@@ -1,0 +1,136 @@
+"""Times `engagecut export` beside ffmpeg at the same encoder settings, and measures its memory.
+
+python -m benchmarks.cut_render prepare FILM WORK    # FILM: any video with sound; makes 1080p inputs
+python -m benchmarks.cut_render trims|reencode|formats|memory WORK
+"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from engagecut.editors.contract import Suggestion
+from engagecut.editors.project import save_project
+from engagecut.media.encode import X264
+from engagecut.media.probe import probe
+
+ENGAGECUT = Path(sys.executable).with_name("engagecut")
+FFMPEG = ["ffmpeg", "-v", "error", "-nostdin", "-y"]
+ENCODE = [part for name, value in X264.items() for part in (f"-{name}", value)]
+SOUND = ["-c:a", "aac", "-aac_coder", "fast", "-b:a", "192k"]
+GOP_FRAMES = 240
+
+
+def run(*command: object) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds and peak MB."""
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, process.stderr and process.stderr.read()
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def report(
+    name: str, ours: tuple[float, float, float], peer: tuple[float, float, float] | None = None
+) -> None:
+    line = f"{name}: {ours[0]:.2f} s, {ours[1]:.1f} CPU s, {ours[2]:.0f} MB"
+    if peer:
+        line += f"; ffmpeg {peer[0]:.2f} s, {peer[1]:.1f} CPU s, {peer[2]:.0f} MB; {peer[0] / ours[0]:.2f}x"
+    print(line, flush=True)
+
+
+def prepare(film: Path, work: Path) -> None:
+    """Ten seconds with one keyframe, the hardest case for copying, repeated to each length."""
+    work.mkdir(parents=True, exist_ok=True)
+    picture = ["-vf", "scale=1920:1080,setsar=1,fps=24", "-frames:v", GOP_FRAMES, "-sc_threshold", 0]
+    run(*FFMPEG, "-ss", 8, "-i", film, *picture, *ENCODE, "-an", work / "gop.mp4")
+    for seconds in (20, 120, 600):
+        inputs = ["-stream_loop", -1, "-i", work / "gop.mp4", "-stream_loop", -1, "-i", film]
+        streams = ["-map", "0:v", "-map", "1:a:0", "-c:v", "copy", *SOUND, "-ac", 2, "-ar", 48000]
+        run(*FFMPEG, *inputs, *streams, "-t", seconds, work / f"{seconds}.mp4")
+    run(*FFMPEG, "-i", work / "20.mp4", "-c:v", "mpeg4", "-q:v", 3, "-c:a", "copy", work / "20-mpeg4.mp4")
+
+
+def project(video: Path, spans: list[tuple[int, int]]) -> Path:
+    blank = {"cause": "", "action": "", "fit": 0, "evidence": {}}
+    trims = [
+        Suggestion(id=str(n), rank=n, kind="trim", start_frame=a, end_frame=b, **blank)
+        for n, (a, b) in enumerate(spans, 1)
+    ]
+    save_project(video.with_suffix(""), probe(video), trims)
+    return video.with_suffix("")
+
+
+def each_minute(minutes: int) -> list[tuple[int, int]]:
+    """Trims of 8 s that end halfway between keyframes, as they do on average."""
+    return [(1440 * minute + 408, 1440 * minute + 600) for minute in range(minutes)]
+
+
+def ours(folder: Path, suffix: str = ".mp4") -> tuple[float, float, float]:
+    return run(ENGAGECUT, "export", folder, "--accept", "all", "--to", folder / f"cut{suffix}")
+
+
+def theirs(video: Path, spans: list[tuple[int, int]]) -> tuple[float, float, float]:
+    frames = "+".join(f"between(n,{a},{b - 1})" for a, b in spans)
+    times = "+".join(f"between(t,{a / 24},{b / 24})" for a, b in spans)
+    filters = [
+        "-vf",
+        f"select='not({frames})',setpts=N/24/TB",
+        "-af",
+        f"aselect='not({times})',asetpts=N/SR/TB",
+    ]
+    return run(
+        *FFMPEG,
+        "-i",
+        video,
+        *filters,
+        *ENCODE,
+        *SOUND,
+        "-movflags",
+        "+faststart",
+        video.with_name("peer.mp4"),
+    )
+
+
+def memory(work: Path) -> None:
+    report("10 minutes, 10 trims", ours(project(work / "600.mp4", each_minute(10))))
+    for count in (10, 100):
+        report(f"{count} clips with dissolves", run(sys.executable, "-m", __spec__.name, "join", count, work))
+
+
+def join(count: int, work: Path) -> None:
+    from engagecut.editors.export.files import write_timeline
+    from engagecut.editors.timeline.join import Piece, join_clips
+
+    pieces = []
+    for number in range(count):
+        path = work / f"clip-{number}.mp4"
+        if not path.exists():
+            path.hardlink_to(work / "20.mp4")
+        pieces.append(Piece(path, range(2, 12)))
+    write_timeline(join_clips(pieces, [("mix", 4)] * (count - 1)), work / "joined.mp4")
+
+
+def main(what: str, *arguments: str) -> None:
+    work = Path(arguments[-1])
+    if what == "prepare":
+        prepare(Path(arguments[0]), work)
+    elif what == "join":
+        join(int(arguments[0]), work)
+    elif what == "memory":
+        memory(work)
+    elif what == "formats":
+        for count, spans in ((2, each_minute(2)), (100, [(140 * n + 10, 140 * n + 50) for n in range(100)])):
+            folder = project(work / "600.mp4", spans)
+            for suffix in (".otio", ".edl", ".xml", ".fcpxml"):
+                report(f"{suffix}, {count} trims", ours(folder, suffix))
+    else:
+        video, spans = (
+            (work / "120.mp4", each_minute(2)) if what == "trims" else (work / "20-mpeg4.mp4", [(200, 230)])
+        )
+        report(what, ours(project(video, spans)), theirs(video, spans))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
