@@ -42,11 +42,11 @@ def mimic(
     models: Annotated[Path | None, Option(help="A folder that holds the face models.")] = None,
 ) -> None:
     """Put the reference's camera move on a still or a shot."""
-    from engagecut.editors.camera.mimic import mimic as carry_over
+    from engagecut.editors.camera.mimic import mimic_camera
     from engagecut.settings import load_settings
 
     with progress_bar() as progress:
-        result = carry_over(
+        result = mimic_camera(
             reference,
             target,
             out,
@@ -82,7 +82,7 @@ def read(
     """Describe a video's camera move in words, and save or plot it."""
     from engagecut.editors.camera.move import save_move
     from engagecut.editors.camera.plot import save_plot
-    from engagecut.editors.camera.read import read_move
+    from engagecut.editors.camera.read import read_camera_move
     from engagecut.editors.camera.words import summary
     from engagecut.files import output_file
 
@@ -90,7 +90,7 @@ def read(
         if path and path.suffix.lower() != suffix:
             raise EngagecutError(f"End the name {path.name} with {suffix}.")
     with progress_bar() as progress, ExitStack() as outputs:
-        move = read_move(
+        move = read_camera_move(
             reference, start_s=start, end_s=end, fov_deg=fov, vertical_fov_deg=vertical_fov, progress=progress
         )
         for path, save in ((out, save_move), (plot, save_plot)):
@@ -104,16 +104,16 @@ def read(
 @group.command()
 def score(a: Reference, b: Reference) -> None:
     """Print how far two camera moves differ, in percent of the frame's width. 0 is the same move."""
-    from engagecut.editors.camera.read import read_move
-    from engagecut.editors.camera.score import score as compare
+    from engagecut.editors.camera.read import read_camera_move
+    from engagecut.editors.camera.score import camera_score
     from engagecut.progress import span
 
     with progress_bar() as progress:
-        first = read_move(a, allow_still=True, progress=span(progress, 0, 0.5))
-        second = read_move(b, allow_still=True, progress=span(progress, 0.5, 1))
+        first = read_camera_move(a, allow_still=True, progress=span(progress, 0, 0.5))
+        second = read_camera_move(b, allow_still=True, progress=span(progress, 0.5, 1))
     for text in (*first.notes, *second.notes):
         note(text)
-    print(f"{compare(first, second):.3f}")
+    print(f"{camera_score(first, second):.3f}")
 
 
 @group.command()

@@ -4,6 +4,8 @@ import av
 import cv2
 import numpy as np
 
+from engagecut.editors.camera import geometry
+
 
 def view(size, pan=0.0, tilt=0.0, zoom=1.0, roll_deg=0.0, keystone=0.0):
     """From a frame's pixels to the first frame's. Pan and tilt are shares of the width, right and down."""
@@ -20,6 +22,10 @@ def path(size, frames, pan=0.0, tilt=0.0, zoom=1.0, roll_deg=0.0, keystone=0.0, 
         view(size, pan * s + x, tilt * s + y, zoom**s, roll_deg * s, keystone * s)
         for s, (x, y) in zip(shares, hands, strict=True)
     ])  # fmt: skip
+
+
+SIZE = (384, 216)
+KNOWN = path(SIZE, 30, pan=0.15, zoom=1.2, roll_deg=3, keystone=0.04)
 
 
 def frame_corners(views, size):
@@ -72,3 +78,9 @@ def sift_views(frames):
         pairs = np.array([(spots[match.queryIdx].pt, first_spots[match.trainIdx].pt) for match in best])
         found.append(cv2.findHomography(pairs[:, 0], pairs[:, 1], cv2.RANSAC, 1.5)[0])
     return np.array(found)
+
+
+def pixel_views(move, size):
+    """A move that we read, in the terms of `view`."""
+    pixels = geometry.to_pixels(size)
+    return pixels @ geometry.views(move.path + move.shake) @ np.linalg.inv(pixels)

@@ -25,6 +25,7 @@ _SHAPES = {
 def show() -> None:
     st.title("Camera moves")
     st.write("Take the camera work from a shot that you like, and put it on your own photo or static shot.")
+    result = st.container()
     left, right = st.columns(2, gap="large")
     with left:
         move = _choose_move()
@@ -32,9 +33,9 @@ def show() -> None:
         picture = _choose_picture()
         if st.button("Make the move", type="primary", disabled=not (move and picture)):
             st.query_params["job"] = _submit("camera_mimic", move | picture)
-    if "job" in st.query_params:
-        st.divider()
-        if job := job_status(st.query_params["job"]):
+        job = job_status(st.query_params["job"]) if "job" in st.query_params else None
+    if job and job.kind == "camera_mimic":
+        with result.container(border=True):
             _show_result(job)
 
 
@@ -103,7 +104,7 @@ def _choose_picture() -> dict[str, Any]:
 
 
 def _show_result(job: Job) -> None:
-    st.subheader("3. The result")
+    st.subheader("The result")
     summary, *notes = job.result["notes"]
     for note in notes:
         st.info(plain(note))

@@ -38,7 +38,7 @@ class Chooser {
     Object.assign(this.part("input"), { accept: data.accept, multiple: data.multiple });
     this.part("label").textContent = data.label;
     this.part("#hint").textContent =
-      `or drop ${data.multiple ? "them" : "it"} here. Up to ${data.limitGb} GB; removed after ${data.keepHours} hours unless you save it.`;
+      `or drop ${data.multiple ? "them" : "it"} here. Up to ${data.limitGb} GB. Temporary copies are removed after ${data.keepHours} hours.`;
     // The page's list counts only once the page has heard of our latest change.
     if (!this.request && (this.reported === null || this.reported === data.seen.join())) {
       this.files = data.files;

@@ -14,6 +14,7 @@ from engagecut.editors.camera.shots import moves_by_shot
 from engagecut.editors.camera.solve import Lens
 from engagecut.editors.camera.subject import LOOK_PX, with_subject
 from engagecut.editors.contract import Footage
+from engagecut.errors import EngagecutError
 from engagecut.files import output_file
 from engagecut.media.picture import Picture
 from engagecut.media.reader import Reader
@@ -48,12 +49,18 @@ def stage_if_static(footage: Footage, shot: range, frame: int) -> Stage | None:
     def look() -> _Glance:
         # From the keyframe before, which shows the same shot and costs no decoding to reach.
         pictures = list(islice(_pictures(footage, start, shot), round(_GLANCE_S * video.rate) + 1))
-        moves = moves_by_shot((picture.gray(_TRACK_PX) for picture in pictures), video.rate, Lens())
+        moves = list(moves_by_shot((picture.gray(_TRACK_PX) for picture in pictures), video.rate, Lens()))
         if not pictures or any(
             distances(move.path[-1:] - move.path[0], move.aspect)[0] > _DRIFT for move in moves
         ):
             return _Glance(still=False)
-        found = with_subject(stage, [pictures[0].rgb(LOOK_PX)], load_settings())
+        samples = [pictures[0].rgb(LOOK_PX)]
+        try:
+            found = with_subject(stage, samples, load_settings())
+        except EngagecutError:  # Suggestions must not need the face models.
+            found = with_subject(stage, samples, None)
+        if not moves and found.keep is None:  # Only a face before a blank wall is taken to be static unseen.
+            return _Glance(still=False)
         return _Glance(still=True, keep=None if found.keep is None else found.keep.tolist(), aim=found.aim)
 
     glance = _kept(footage, f"glance-{start}", _Glance, look)

@@ -13,7 +13,7 @@ from engagecut.editors.camera.framing import MAX_ENLARGEMENT, Framing, Stage, ai
 from engagecut.editors.camera.geometry import TRUCK, ZOOM, Floats, Size
 from engagecut.editors.camera.move import Move
 from engagecut.editors.camera.parallax import Relief, load_nearness
-from engagecut.editors.camera.read import is_preset, read_move
+from engagecut.editors.camera.read import is_preset, read_camera_move
 from engagecut.editors.camera.subject import with_subject
 from engagecut.editors.camera.target import Shot, Still, open_target
 from engagecut.editors.camera.warp import Canvas
@@ -40,7 +40,7 @@ class Mimicked:
     notes: tuple[str, ...]
 
 
-def mimic(
+def mimic_camera(
     reference: str | Path | Move,
     target: str | Path,
     out: str | Path,
@@ -70,7 +70,7 @@ def mimic(
         nearness = None if depth is None else load_nearness(Path(depth), source.size, white_is_far)
         move = reference
         if not isinstance(move, Move):
-            move = read_move(move, start_s=start_s, end_s=end_s, progress=span(progress, 0, 0.3))
+            move = read_camera_move(move, start_s=start_s, end_s=end_s, progress=span(progress, 0, 0.3))
         rate = source.rate if isinstance(source, Shot) else fps or move.rate
         frames, timing_notes = _length(source, rate, seconds or move.seconds)
         output = (even(size[0]), even(size[1])) if size else source.usual_output
@@ -156,11 +156,11 @@ def _render(
     progress: Progress,
 ) -> None:
     to_source = framing.placement @ framing.views @ np.linalg.inv(geometry.to_pixels(size))
-    shift = lru_cache(maxsize=1)(relief.shift) if relief else None
+    parallax_at = lru_cache(maxsize=1)(relief.at) if relief else None
 
     def draw(canvas: Canvas, number: int) -> av.VideoFrame:
         number = min(number, len(to_source) - 1)
-        return canvas.view(to_source[number], size, shift(number) if shift else None)
+        return canvas.view(to_source[number], size, parallax_at(number) if parallax_at else None)
 
     if isinstance(source, Shot):
         rewrite_video(source.media, out, lambda frame, number: draw(Canvas(frame), number), progress, size)

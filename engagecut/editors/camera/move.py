@@ -18,7 +18,8 @@ from engagecut.records import Record
 MAX_FILE_MB = 64
 STILL = 0.004
 """A camera whose corners stay within this share of the width has not moved."""
-_SHAKE_HZ = 0.8
+_SHAKE_HZ = (0.8, 2.0)
+"""Shake is what is faster than this. A short move is itself fast, so for it the bound rises."""
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,18 @@ class Move:
 
 def split_shake(track: Floats, rate: Fraction) -> tuple[Floats, Floats]:
     """Whittaker's smoother, which unlike a blur keeps a move's ease and does not bend its ends."""
-    frames_a_radian = float(rate) / (2 * np.pi * _SHAKE_HZ)
+    cutoff_hz = np.clip(3 * float(rate) / len(track), *_SHAKE_HZ)
+    frames_a_radian = float(rate) / (2 * np.pi * cutoff_hz)
     # Its reach is short, so one window's weights serve a track of any length.
     span = min(len(track), 2 * round(20 * frames_a_radian) + 9)
     jerk = np.diff(np.eye(span), 3, axis=0) * frames_a_radian**3
     weights, half = np.linalg.inv(np.eye(span) + jerk.T @ jerk), span // 2
     middle = np.transpose([np.correlate(column, weights[half]) for column in track.T])
     path = np.vstack([weights[:half] @ track[:span], middle, weights[half + 1 :] @ track[-span:]])
-    return path, track - path
+    # A whip or a punch-in leaves a burst far above the steady tremor, and that belongs to the path.
+    bound = 4 * np.median(np.abs(track - path), axis=0)
+    shake = np.clip(track - path, -bound, bound)
+    return track - shake, shake
 
 
 _Row = Annotated[

@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 from engagecut.editors.camera import geometry
 from engagecut.editors.camera.framing import Framing, parallax_shift
 from engagecut.editors.camera.geometry import Size
-from engagecut.editors.camera.warp import pixel_grid, resizing
+from engagecut.editors.camera.warp import Parallax, pixel_grid, resizing
 from engagecut.errors import EngagecutError
 from engagecut.media.images import load_image, shrink
 
 _SIDE_PX = 960
-_RANGE = 0.7
+_RANGE = 0.5
 """A depth map has no units, so its nearest and farthest are taken to differ by this much."""
-_EDGE = 0.06
+_EDGE = 0.05
+_TEAR_PX = 3
 
 
 def load_nearness(path: Path, target: Size, white_is_far: bool = False) -> NDArray[np.float32]:
@@ -30,7 +31,8 @@ def load_nearness(path: Path, target: Size, white_is_far: bool = False) -> NDArr
             f"The depth map {name} is {width}x{height}, which is not the shape of the target "
             f"({target[0]}x{target[1]}). Make it from the same picture, uncropped."
         )
-    levels = shrink(photo.rgb, _SIDE_PX).astype(np.float32)
+    small = shrink(photo.rgb, _SIDE_PX).astype(np.float32)
+    levels = cv2.resize(small, None, fx=_SIDE_PX / max(small.shape), fy=_SIDE_PX / max(small.shape))
     low, high = np.quantile(levels, [0.002, 0.998])
     if high <= low:
         raise EngagecutError(
@@ -44,6 +46,7 @@ def load_nearness(path: Path, target: Size, white_is_far: bool = False) -> NDArr
         -_RANGE if white_is_far else _RANGE
     )
     # A soft edge would stretch like rubber: make it a step, and let the near side keep its fringe.
+    near = cv2.GaussianBlur(near, (0, 0), 1)
     nearest, farthest = cv2.dilate(near, np.ones((7, 7))), cv2.erode(near, np.ones((7, 7)))
     stepped = np.where(near - farthest > 0.3 * (nearest - farthest), nearest, farthest)
     near = cv2.dilate(np.where(nearest - farthest > _EDGE, stepped, near), np.ones((3, 3)))
@@ -65,8 +68,7 @@ class Relief:
             nearness.max(), nearness.min(), int(np.clip(widest_px / 3, 4, 24))
         ).tolist()
 
-    def shift(self, number: int) -> NDArray[np.float32]:
-        """What to add to each place in the source, in its pixels."""
+    def at(self, number: int) -> Parallax:
         points = cv2.perspectiveTransform(self._pixels, self._framing.views[number] @ self._to_units)
         along = parallax_shift(points, self._framing.travel[number].astype(np.float32))
         start = cv2.transform(points, self._to_map[:2])
@@ -84,4 +86,9 @@ class Relief:
         before = nearness_at(start + direction * (found + step)[..., None])
         hidden = found - before > step + _EDGE
         found = np.where(hidden, 2 * found + step - before, found)
-        return along * (found * np.float32(self._framing.placement[0, 0]))[..., None]
+        shift = cv2.multiply(along, cv2.merge([found, found]), scale=self._framing.placement[0, 0])
+        reach = np.abs(along[[0, -1]]).max() * found.shape[1]
+        torn = cv2.morphologyEx(found, cv2.MORPH_GRADIENT, np.ones((3, 3))) * reach > _TEAR_PX
+        # At the first frame nothing has moved, so nothing is out of focus.
+        filled = (hidden | torn) * np.float32(min(1, reach * _RANGE / (4 * _TEAR_PX)))
+        return Parallax(shift, filled)

@@ -20,7 +20,7 @@ from engagecut.progress import Progress, silent
 _SHORTEST_S = 0.5
 
 
-def read_move(
+def read_camera_move(
     reference: str | Path,
     *,
     start_s: float = 0.0,
@@ -86,13 +86,13 @@ def move_in(info: MediaInfo, frames: range, lens: Lens, allow_still: bool, progr
     if not (used.moves or allow_still):
         where = f"any of its {len(shots)} shots; the longest is {named}" if len(shots) > 1 else named
         raise EngagecutError(f"{name} has no camera motion in {where}. Choose a moving shot, or a preset.")
-    if len(used.path) == len(frames):
+    if len(used.path) >= len(frames) - 2:
         return used
     note = (
         f"{name} has several shots: there is a cut, or a stretch that cannot be followed. Used {named}. "
         "Give a start time to choose another."
     )
-    return replace(used, notes=(note,))
+    return replace(used, notes=(note, *used.notes))
 
 
 def _times(frames: range, rate: Fraction) -> str:

@@ -7,14 +7,14 @@ import numpy as np
 
 from engagecut.editors.camera import geometry
 from engagecut.editors.camera.move import Move
-from engagecut.editors.camera.read import read_move
+from engagecut.editors.camera.read import read_camera_move
 from engagecut.progress import Progress, silent, span
 
 _INSTANTS = 256
 _ASPECT = 16 / 9
 
 
-def score(a: str | Path | Move, b: str | Path | Move, progress: Progress = silent) -> float:
+def camera_score(a: str | Path | Move, b: str | Path | Move, progress: Progress = silent) -> float:
     """How far apart the two moves put the frame's corners on average, in percent of the width. 0 is the same.
 
     Both are stretched to one length and one shape first, so size, rate and content do not count.
@@ -22,7 +22,9 @@ def score(a: str | Path | Move, b: str | Path | Move, progress: Progress = silen
     tracks = []
     for index, each in enumerate((a, b)):
         if not isinstance(each, Move):
-            each = read_move(each, allow_still=True, progress=span(progress, index / 2, index / 2 + 0.5))
+            each = read_camera_move(
+                each, allow_still=True, progress=span(progress, index / 2, index / 2 + 0.5)
+            )
         whole = replace(each, path=each.path + each.shake)
         tracks.append(whole.track(_INSTANTS, each.rate, _ASPECT, shake=False))
     return 100 * float(np.mean(geometry.distances(tracks[0] - tracks[1], _ASPECT)))

@@ -23,9 +23,11 @@ def moves_by_shot(frames: Iterable[Gray], rate: Fraction, lens: Lens, first_fram
     frames = iter(frames)
     if (first := next(frames, None)) is None:
         return
-    height, width = first.shape
+    inside = _within_bars(first), _within_bars(first.T)
+    height, width = first[inside].shape
+    pictures = (frame[inside] for frame in chain([first], frames))
     solver, start, end = Solver((width, height), lens), 0, 0
-    for leg in chain(follow_points(chain([first], frames), float(rate)), [None]):
+    for leg in chain(follow_points(pictures, float(rate)), [None]):
         if leg is None or leg.start != end:
             yield from _moves(solver.finish(), rate, width / height, lens, first_frame + start)
             if leg is None:
@@ -35,18 +37,28 @@ def moves_by_shot(frames: Iterable[Gray], rate: Fraction, lens: Lens, first_fram
         end = leg.end
 
 
+def _within_bars(gray: Gray) -> slice:
+    """The rows between two equal black bars with straight edges, or all rows."""
+    lit = (gray > 12).mean(axis=1)
+    top, bottom = int(np.argmax(lit > 0.2)), int(np.argmax(lit[::-1] > 0.2))
+    barred = 2 < top < 0.4 * len(gray) and abs(top - bottom) <= 3 and lit[[top + 1, -bottom - 2]].min() > 0.6
+    return slice(top + 1, -bottom - 1) if barred else slice(None)
+
+
 def _moves(stretches: list[Stretch], rate: Fraction, aspect: float, lens: Lens, start: int) -> Iterator[Move]:
-    if sum(len(each.steps) - 2 * each.blind_frames for each in stretches) <= 0:
-        return
     steps = np.vstack([np.zeros(CHANNELS), *(each.steps for each in stretches)])
     turns = np.vstack([np.zeros(3), *(each.turns for each in stretches)])
     parallax = np.concatenate([[False], *([each.parallax] * len(each.steps) for each in stretches)])
+    blind = np.concatenate([[False], *([each.blind] * len(each.steps) for each in stretches)])
     for first, end in pairwise([0, *_jump_cuts(steps, aspect), len(steps)]):
-        if end - first > 1:
+        if end - first > 1 and blind[first + 1 : end].mean() < 0.5:
             track = np.cumsum(steps[first:end], axis=0) - steps[first]
             turn_deg = _whole_turn_deg(turns[first + 1 : end]) if lens.fov_deg else None
             deep = bool(parallax[first + 1 : end].mean() >= 0.5)
-            yield Move(*split_shake(track, rate), rate, aspect, deep, turn_deg, start + first)
+            blind_s = blind[first + 1 : end].sum() / float(rate)
+            note = f"For {blind_s:.1f} s no background could be followed, and the camera is taken to rest."
+            notes = (note,) if blind_s > 0.2 else ()
+            yield Move(*split_shake(track, rate), rate, aspect, deep, turn_deg, start + first, notes)
 
 
 def _jump_cuts(steps: Floats, aspect: float) -> list[int]:

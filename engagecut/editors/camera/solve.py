@@ -25,8 +25,8 @@ class Stretch:
     turns: Floats
     """The same frames' rotation vectors, each from its frame to the one before."""
     parallax: bool
-    blind_frames: int
-    """Where only a small part of the frame could be followed, which may well be a subject."""
+    blind: bool
+    """Only a small part of the frame could be followed, which may well be a subject."""
 
 
 @dataclass(frozen=True)
@@ -77,17 +77,14 @@ class Solver:
 
     def _solve(self) -> None:
         legs, self._legs = self._legs, []
-        moving = [(leg, weights) for leg, weights in legs if self._reach(leg) > 2 * self._pixel]
+        # Where the camera travels, even the stiller points move.
+        moving = [(leg, weights) for leg, weights in legs if _reach(leg, 0.25) > 2 * self._pixel]
         deep = None
-        if 2 * len(moving) > len(legs) and sum(self._reach(leg) for leg, _ in moving) > _MIN_TRAVEL:
+        if 2 * len(moving) > len(legs) and sum(_reach(leg, 0.5) for leg, _ in moving) > _MIN_TRAVEL:
             shares = [self._flat_share(*each) for each in moving]
             if np.median(shares) < self._flat_above:
                 deep = self._deep([leg for leg, _ in legs])
         self._stretches += deep or [self._flat(*each) for each in legs]
-
-    def _reach(self, leg: Leg) -> float:
-        """How far the stiller points went: where the camera travels, they all move."""
-        return float(np.quantile(np.linalg.norm(leg.points[-1] - leg.points[0], axis=1), 0.25))
 
     def _flat_share(self, leg: Leg, weights: Floats) -> float:
         """The share of points that one background and one subject account for. Depth has many layers."""
@@ -103,10 +100,12 @@ class Solver:
 
     def _flat(self, leg: Leg, weights: Floats) -> Stretch:
         steps = _steps(fit(leg.points[1:], leg.points[0], weights))
-        blind = not reaches_edges(leg.points[0, weights >= weights.max() / 10], self._aspect)
+        blind = not any(
+            reaches_edges(leg.points[end, weights >= weights.max() / 10], self._aspect) for end in (0, -1)
+        )
         steps *= not blind
         turns = np.c_[-steps[:, TILT] / self._focal[1], steps[:, PAN] / self._focal[0], steps[:, ROLL]]
-        return Stretch(steps, turns, False, len(steps) * blind)
+        return Stretch(steps, turns, False, blind)
 
     def _deep(self, legs: list[Leg]) -> list[Stretch] | None:
         """None where one rigid scene does not explain the points either."""
@@ -141,7 +140,11 @@ class Solver:
         steps = _steps(fit(points, leg.points[0], weights, 1e3) @ keystone)
         steps[:, STRETCH:] = 0
         steps[:, TRUCK:] = travel * [*self._focal, 1] / frames
-        return Stretch(steps, np.tile(turn / frames, (frames, 1)), True, 0)
+        return Stretch(steps, np.tile(turn / frames, (frames, 1)), True, False)
+
+
+def _reach(leg: Leg, quantile: float) -> float:
+    return float(np.quantile(np.linalg.norm(leg.points[-1] - leg.points[0], axis=1), quantile))
 
 
 def _steps(to_start: Floats) -> Floats:

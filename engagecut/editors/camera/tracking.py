@@ -20,6 +20,7 @@ _MIN_CORNER = 4e-5
 _LEG_S = 1.0
 _LEG_REACH = 0.06
 _BRIDGE_S = 0.5
+_PATCH = np.mgrid[-9:10:2, -9:10:2].reshape(2, -1).T.astype(np.float32)
 _FLOW = {
     "winSize": (15, 15),
     "maxLevel": 3,
@@ -155,10 +156,20 @@ def _follow(before: Gray, after: Gray, points: Floats, guess: Floats) -> tuple[F
     if np.abs(expected - points).max() > 4:  # Windows match better once zoom and roll are taken out.
         before, points = cv2.warpAffine(before, guess, size, borderMode=cv2.BORDER_REPLICATE), expected
     found, there, _ = cv2.calcOpticalFlowPyrLK(before, after, points, None, **_FLOW)
-    returned, back, error = cv2.calcOpticalFlowPyrLK(after, before, found, None, **_FLOW)
+    returned, back, _ = cv2.calcOpticalFlowPyrLK(after, before, found, None, **_FLOW)
     inside = ((found > 3) & (found < np.subtract(size, 4))).all(axis=1)
-    alike = (there & back).ravel().astype(bool) & (np.nan_to_num(error.ravel()) < 30)
+    alike = (there & back).ravel().astype(bool) & (_likeness(before, points, after, found) > 0.6)
     return found, inside & alike & (np.linalg.norm(returned - points, axis=1) < 0.6)
+
+
+def _likeness(before: Gray, points: Floats, after: Gray, found: Floats) -> Floats:
+    """The correlation of each pair of patches. Flow also finds its way there and back through mere grain."""
+    patches = [
+        cv2.remap(gray, places[:, None] + _PATCH, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        for gray, places in ((before, points), (after, found))
+    ]
+    first, second = (patch - patch.mean(axis=1, keepdims=True, dtype=np.float32) for patch in patches)
+    return (first * second).sum(axis=1) / np.sqrt((first**2).sum(axis=1) * (second**2).sum(axis=1) + 1)
 
 
 def _search(before: Gray, after: Gray) -> Floats | None:

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import av
 import cv2
@@ -15,6 +16,16 @@ from engagecut.media.images import shrink
 
 Plane = NDArray[np.uint8]
 _LEVEL_STEP = 2**0.25
+_INVERSE = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+
+
+class Parallax(NamedTuple):
+    """Grids over the result, of any size."""
+
+    shift: NDArray[np.float32]
+    """What to add to each place in the picture, in its pixels."""
+    filled: NDArray[np.float32]
+    """1 where the picture does not show what belongs there."""
 
 
 def planes(frame: av.VideoFrame) -> list[Plane]:
@@ -42,25 +53,39 @@ class Canvas:
         self._frame, self._size = frame, (frame.width, frame.height)
         self._level = lru_cache(maxsize=2)(partial(_level, frame))
 
-    def view(self, to_source: Floats, size: Size, shift: NDArray[np.float32] | None = None) -> av.VideoFrame:
-        """`to_source` maps the result's pixels to the picture's. `shift`, a grid of any size, adds to it."""
+    def view(self, to_source: Floats, size: Size, parallax: Parallax | None = None) -> av.VideoFrame:
+        """`to_source` maps the result's pixels to the picture's."""
         middle = np.array(size) / 2 + [[0, 0], [1, 0]]
         reduction = float(np.linalg.norm(np.diff(geometry.project(to_source, middle), axis=0)))
         sources = self._level(max(0, math.floor(math.log(reduction, _LEVEL_STEP))))
         result = av.VideoFrame(*size, "yuv420p")
         for source, target in zip(sources, planes(result), strict=True):
-            source_size, target_size = (source.shape[1], source.shape[0]), (target.shape[1], target.shape[0])
-            to_level = resizing(self._size, source_size)
-            matrix = to_level @ to_source @ resizing(target_size, size)
-            if shift is None:
-                flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-                cv2.warpPerspective(source, matrix, target_size, target, flags, cv2.BORDER_REPLICATE)
+            to_level = resizing(self._size, _size_of(source))
+            matrix = to_level @ to_source @ resizing(_size_of(target), size)
+            if parallax:
+                _draw_with_parallax(source, target, matrix, parallax, np.diag(to_level)[:2])
+            elif np.abs(matrix[2] - [0, 0, 1]).max() < 1e-10:
+                cv2.warpAffine(source, matrix[:2], _size_of(target), target, _INVERSE, cv2.BORDER_REPLICATE)
             else:
-                places = cv2.perspectiveTransform(pixel_grid(target_size), matrix)
-                places += cv2.resize(shift * np.diag(to_level)[:2].astype(np.float32), target_size)
-                cv2.remap(source, places, None, cv2.INTER_LINEAR, target, cv2.BORDER_REPLICATE)
+                cv2.warpPerspective(source, matrix, _size_of(target), target, _INVERSE, cv2.BORDER_REPLICATE)
         Colours.of(self._frame).tag(result)
         return result
+
+
+def _size_of(plane: Plane) -> Size:
+    return plane.shape[1], plane.shape[0]
+
+
+def _draw_with_parallax(
+    source: Plane, target: Plane, matrix: Floats, parallax: Parallax, scale: Floats
+) -> None:
+    size = _size_of(target)
+    shift = cv2.resize(cv2.transform(parallax.shift, np.diag(scale)), size)
+    places = cv2.add(cv2.perspectiveTransform(pixel_grid(size), matrix), shift)
+    sharp = cv2.remap(source, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    # Out of focus, a filled gap passes for background.
+    soft, share = cv2.stackBlur(sharp, (size[0] // 240 * 2 + 3,) * 2), cv2.resize(parallax.filled, size)
+    target[:] = cv2.blendLinear(soft, sharp, share, 1 - share)
 
 
 @lru_cache(maxsize=4)

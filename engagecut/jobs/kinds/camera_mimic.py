@@ -10,7 +10,7 @@ from engagecut.store.uploads import owned_upload
 
 def run(job: JobContext) -> dict[str, Any]:
     from engagecut.editors.camera.compare import side_by_side
-    from engagecut.editors.camera.mimic import mimic
+    from engagecut.editors.camera.mimic import mimic_camera
     from engagecut.media.probe import probe
 
     def uploaded(upload_id: str) -> Path:
@@ -22,7 +22,7 @@ def run(job: JobContext) -> dict[str, Any]:
         with job.db.connect() as connection:
             read = owned_job(connection, job.owner_id, params["read_job"])
     target = uploaded(params["target"])
-    result = mimic(
+    result = mimic_camera(
         job.settings.folder("jobs", read.id) / "move.json" if read else params["preset"],
         target,
         job.folder / f"{target.stem} moved.mp4",

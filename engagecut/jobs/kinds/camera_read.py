@@ -9,12 +9,12 @@ from engagecut.store.uploads import owned_upload
 def run(job: JobContext) -> dict[str, Any]:
     from engagecut.editors.camera.move import save_move
     from engagecut.editors.camera.plot import curves
-    from engagecut.editors.camera.read import read_move
+    from engagecut.editors.camera.read import read_camera_move
     from engagecut.editors.camera.words import summary
 
     with job.db.connect() as connection:
         reference = owned_upload(connection, job.settings, job.owner_id, job.params["reference"])
-    move = read_move(reference.path, start_s=job.params["start_s"], progress=job.progress)
+    move = read_camera_move(reference.path, start_s=job.params["start_s"], progress=job.progress)
     save_move(move, job.folder / "move.json")
     times_s, drawn = curves(move)
     return {
