@@ -15,7 +15,7 @@ from engagecut.store.labels import rated_calls, read_ratings, scored_seconds
 from engagecut.store.seconds import read_seconds
 from engagecut.store.sessions import Session
 
-SCALE = {1: "Not engaged", 2: "Barely", 3: "Somewhat", 4: "Engaged", 5: "Highly engaged"}
+SCALE = {1: "Not at all", 2: "Barely", 3: "Somewhat", 4: "Quite", 5: "Highly"}
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,11 @@ def test_an_outage_is_neither_a_silence_nor_a_slow_response():
     assert (talk.silences, talk.response_times_s, talk.own_turns) == ((), (), 1)
 
 
+def test_speaking_up_after_a_long_shared_silence_is_no_response():
+    talk = summarise_talk(call([(60, 63)], [(0, 3)], 63))
+    assert (talk.silences, talk.response_times_s, talk.own_turns) == (((3, 60),), (), 1)
+
+
 def test_speech_of_unknown_speakers_gives_no_share():
     talk = summarise_talk([Second(second=n, status=Status.OK, speech=1) for n in range(9)])
     assert (talk.speech_s, talk.attributed, talk.talk_share, talk.own_turns) == (9, 0, None, None)

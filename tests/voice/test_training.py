@@ -55,6 +55,7 @@ def test_every_learned_method_beats_the_baselines_and_the_card_says_so(trained):
     ablations = {each.modalities: each.rmse.value for each in card.ablations}
     assert ablations["face", "voice"] < ablations["face",] < ablations["voice",]
     assert (card.labelled, card.unlabelled, card.people) == (80, 80, 4)
+    assert "chance" not in card.verdict
     assert "did best" in path.with_suffix(".md").read_text()
 
 
@@ -63,6 +64,11 @@ def test_labels_that_only_tell_people_apart_fool_no_judge(tmp_path):
     table = pd.get_dummies(person, prefix="cue", dtype=float).assign(person=person, label=person % 2)
     card = judge(read(tmp_path, table))
     assert min(figure.value for figure in card.rmse.values()) > 0.5
+
+
+def test_random_labels_earn_no_claim(tmp_path):
+    verdict = judge(read(tmp_path, rows(3, 6).assign(label=np.random.default_rng(1).random(18)))).verdict
+    assert "No learned model" in verdict or "may be chance" in verdict
 
 
 def test_only_the_gan_learns_from_unlabelled_rows():
@@ -137,6 +143,7 @@ def test_rows_of_single_seconds_become_windows(tmp_path):
         (lambda t: t.assign(label=None), "too few people: 0"),
         (lambda t: t.drop(columns="person"), "no column named person"),
         (lambda t: t.assign(person=t.person.mask(t.index == 4)), "line 6: person"),
+        (lambda t: t.assign(person=t.person.mask(t.index == 159, "Total")), "line 161: .* sums up"),
         (
             lambda t: t.assign(label=t.label.astype(object).mask(t.index == 1, "high")),
             "line 3: label is 'high'",

@@ -49,20 +49,22 @@ class Card(Record):
     rmse: dict[str, Figure]
     gan_gain: Figure
     """How much lower the GAN's RMSE is than its twin's, as a share."""
+    baseline: str
+    baseline_gain: Figure
+    """The same for the method in the file, against the better baseline."""
     ablations: tuple[Ablation, ...]
     notes: tuple[str, ...] = ()
 
     @property
-    def best_baseline(self) -> str:
-        return min((name for name in BASELINES if name in self.rmse), key=lambda name: self.rmse[name].value)
-
-    @property
     def verdict(self) -> str:
-        ours, baseline = self.rmse[self.method].value, self.rmse[self.best_baseline].value
-        compared = f"{METHODS[self.best_baseline].lower()} (RMSE {ours:.3g} against {baseline:.3g})"
-        if ours < baseline:
-            return f"{METHODS[self.method]} did best, ahead of {compared}."
-        return f"No learned model beat {compared}. Keep the default score, or label more people."
+        ours, baseline = self.rmse[self.method].value, self.rmse[self.baseline].value
+        compared = f"{METHODS[self.baseline].lower()} (RMSE {ours:.3g} against {baseline:.3g})"
+        if ours >= baseline:
+            return f"No learned model beat {compared}. Keep the default score, or label more people."
+        # Intervals from a handful of people are too narrow.
+        sure = self.baseline_gain.low > (0 if self.people >= 10 else 0.1)
+        doubt = "" if sure else " That lead may be chance: label more people before you rely on it."
+        return f"{METHODS[self.method]} did best, ahead of {compared}.{doubt}"
 
 
 def render_card(card: Card) -> str:
@@ -94,6 +96,7 @@ It reads the means over {WINDOW_S} s of: {", ".join(f"`{feature.name}`" for feat
 |---|---|
 {results}
 
+The model in this file lowered the better baseline's RMSE by {card.baseline_gain:.1%}.
 The GAN losses lowered the network's RMSE by {card.gan_gain:.1%}.
 
 ## By modality

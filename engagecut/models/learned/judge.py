@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import RidgeCV
 
-from engagecut.models.learned.card import Ablation, Card, Figure
+from engagecut.models.learned.card import BASELINES, Ablation, Card, Figure
 from engagecut.models.learned.examples import Examples
 from engagecut.models.learned.features import Modality, Table, describe_features, modality_of, standardise
 from engagecut.models.learned.gan import linear_network, predict, rescale, train_network
@@ -64,6 +64,7 @@ def judge(examples: Examples, seeds: int = 1, label_share: float = 1.0, progress
     errors = {key: _resampled_rmse(examples, each) for key, each in guesses.items()}
     overall = {method: rmse for (method, given), rmse in errors.items() if given == subsets[0]}
     winner = min(LEARNED, key=lambda method: overall[method][0])
+    baseline = min((name for name in BASELINES if name in overall), key=lambda name: overall[name][0])
     labelled = len(np.unique(examples.items[~np.isnan(labels)]))
     return Card(
         method=winner,
@@ -80,6 +81,8 @@ def judge(examples: Examples, seeds: int = 1, label_share: float = 1.0, progress
         seeds=seeds,
         rmse={method: figure(rmse) for method, rmse in overall.items()},
         gan_gain=figure(1 - overall["gan"] / (overall["twin"] + 1e-12)),
+        baseline=baseline,
+        baseline_gain=figure(1 - overall[winner] / (overall[baseline] + 1e-12)),
         ablations=tuple(Ablation(modalities=given, rmse=figure(errors[winner, given])) for given in subsets),
     )
 

@@ -19,10 +19,11 @@ from engagecut.sheets import cell_error, numbers, read_sheet
 
 _PERSON = ("person", "person_id", "subject", "subject_id", "participant", "participant_id")
 _CLIP = ("clip", "file", "path", "video")
+_RANGE = (-1e30, 1e30)
 _BOOKKEEPING = {
     *_PERSON, *_CLIP, *IDENTIFYING, "label", "id", "session", "second", "start_s", "end_s", "time_s", "frame",
     "face", "status", "coverage", "uncertainty", "reasons", "model", "sampled_fps", "media_second",
-    "media_rate", "version", "rater", "note", "notes",
+    "media_rate", "index", "row", "clip_id", "version", "rater", "note", "notes",
 }  # fmt: skip
 
 
@@ -38,7 +39,7 @@ def read_examples(
         rated = read_layout(source)
     else:
         table = read_sheet(source, ("label",))
-        rated = pd.DataFrame({"person": _people(table), "label": numbers(table, "label")})
+        rated = pd.DataFrame({"person": _people(table), "label": numbers(table, "label", *_RANGE)})
         column = next((name for name in _CLIP if name in table), None)
         # The tables of `analyze` and `frames` have their cues already.
         if column is None or "attention" in table:
@@ -58,6 +59,8 @@ def _people(table: pd.DataFrame) -> list[str]:
         )
     if (blank := table[column] == "").any():
         raise cell_error(table, int(blank.argmax()), column, "Every row needs a person's id")
+    if (summary := table[column].str.fullmatch("(?i)(grand )?totals?|sum|mean|average")).any():
+        raise cell_error(table, int(summary.argmax()), column, "That sums up other rows, so remove it")
     return [" ".join(name.casefold().split()) for name in table[column]]
 
 
@@ -80,15 +83,21 @@ def _feature_rows(table: pd.DataFrame, rated: pd.DataFrame) -> Examples:
     check_labels(source, rated)
     names = [name for name in table if name not in _BOOKKEEPING]
     texts = [name for name in names if _is_text(table[name])]
-    windows = pd.DataFrame({name: numbers(table, name) for name in names if name not in texts}, rated.index)
+    windows = pd.DataFrame(
+        {name: numbers(table, name, *_RANGE) for name in names if name not in texts}, rated.index
+    )
     if "second" in table:
         window = _windows_of(rated, numbers(table, "second", blank_ok=False))
         rated, windows = rated.groupby(window).first(), windows.groupby(window).mean()
     models = table["model"].replace("", None).dropna() if "model" in table else pd.Series()
-    notes = (f"These columns hold text, and were left out: {', '.join(texts)}.",) if texts else ()
+    notes: tuple[str, ...] = (
+        (f"These columns hold text, and were left out: {', '.join(texts)}.",) if texts else ()
+    )
     if models.nunique() > 1:
         notes += ("The rows were measured with different packs or options, which the model may pick up on.",)
-    return make_examples(source, rated, windows, " and ".join(models.unique()[:3]), notes)
+    return make_examples(
+        source, rated, windows, re.sub(r"[^\w+ -]", "", " and ".join(models.unique()[:3])), notes
+    )
 
 
 def _is_text(cells: pd.Series) -> bool:

@@ -8,6 +8,7 @@ from engagecut.records import Record, Second
 MIN_SHARE = 0.1
 MIN_TURN_S = 0.25
 LONG_SILENCE_S = 5
+OFFER_LAPSES_S = 30
 MIN_ATTRIBUTED = 0.7
 _OWN, _OTHER = 0, 1
 
@@ -44,6 +45,8 @@ class Floor:
             return {}
         side = max(self._bids, key=lambda side: self._bids[side][1], default=None)
         offered_s = self._held_until_s if self._holder == _OTHER else None
+        if offered_s is not None and second - offered_s > OFFER_LAPSES_S:
+            offered_s = None  # By now it is a shared silence, not a slow answer.
         if side is not None and self._bids[side][1] >= MIN_TURN_S:
             start_s, spoken_s = self._bids[side]
             self._holder, self._held_until_s, self._bids = side, min(start_s + spoken_s, second + 1), {}

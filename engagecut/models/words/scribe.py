@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engagecut.models.voice.utterances import Utterance
@@ -33,11 +34,15 @@ def _yield_to_scoring() -> None:
 _worker = ThreadPoolExecutor(1, "words", _yield_to_scoring)
 
 
-@cache
 def _whisper(settings: Settings) -> "Whisper":
+    return _load(whisper_folder(settings))
+
+
+@cache
+def _load(folder: Path) -> "Whisper":
     from engagecut.models.words.whisper import Whisper
 
-    return Whisper(whisper_folder(settings))
+    return Whisper(folder)
 
 
 def prepare_words(settings: Settings) -> None:
@@ -60,6 +65,7 @@ class Scribe:
         if not live:
             self._model.result()
         self._options, self._live, self._rescore = options, live, rescore
+        self._keeps_words = options.keep_transcript or not live
         self._gathering: dict[Side, list[Utterance]] = {}
         self._spoken: dict[Side, Spoken] = {}
         self._batches: deque[tuple[float, Future[list[Said]]]] = deque()
@@ -75,6 +81,8 @@ class Scribe:
         return sorted(self._words, key=lambda word: word.start_s)
 
     def take(self, utterance: Utterance) -> None:
+        if not self._keeps_words and Side.PARTICIPANT not in utterance.speakers:
+            return  # Only the participant's words give cues.
         batch = [*self._gathering.get(utterance.track, ()), utterance]
         if sum(each.end_s - each.start_s + GAP_S for each in batch) > BATCH_S:
             self._send(utterance.track)
@@ -140,7 +148,7 @@ class Scribe:
             self._warn(f"A call goes on without word cues: {error}")
             return
         for said in batch.result():
-            if self._options.keep_transcript or not self._live:
+            if self._keeps_words:
                 self._words += said.words
             for second, cues in word_cues(said, self._options.affect).items():
                 earlier = self._cues.get(second, {})
