@@ -14,6 +14,7 @@ app = typer.Typer()
 Recording = Annotated[Path, typer.Argument(metavar="FILE", help="A video or audio recording.")]
 ModelsFolder = Annotated[Path | None, typer.Option(help="A folder that holds a face pack's files.")]
 PackName = Annotated[str | None, typer.Option(help="full, or lite: cheaper, with no gaze or expressions.")]
+Device = Annotated[str | None, typer.Option(help="auto, cpu or gpu.")]
 
 
 @app.command()
@@ -34,6 +35,7 @@ def analyze(
     estimator: Annotated[Path | None, typer.Option(help="A file from `engagecut train estimator`.")] = None,
     models: ModelsFolder = None,
     pack: PackName = None,
+    device: Device = None,
 ) -> None:
     """Score each second of a recording, and write a report."""
     from engagecut.models.analysis import analyze_seconds, numbered_face
@@ -44,7 +46,7 @@ def analyze(
     from engagecut.settings import load_settings
     from engagecut.sheets import write_sheet
 
-    settings = load_settings(models=models, pack=pack, estimator=estimator)
+    settings = load_settings(models=models, pack=pack, device=device, estimator=estimator)
     options = Options(affect=affect, gaze=gaze, voice=voice, words=words or transcript)
     with output_folder(out, [file]) as folder, progress_bar() as progress:
         pick = numbered_face(file, settings, face)
@@ -63,13 +65,14 @@ def faces(
     out: Annotated[Path, typer.Option(help="The image to write, such as faces.jpg.")],
     models: ModelsFolder = None,
     pack: PackName = None,
+    device: Device = None,
 ) -> None:
     """Show the faces in a recording with their numbers, for `analyze --face`."""
     from engagecut.media.images import save_image
     from engagecut.models.survey import portrait_sheet, survey_faces
     from engagecut.settings import load_settings
 
-    candidates = survey_faces(file, load_settings(models=models, pack=pack))
+    candidates = survey_faces(file, load_settings(models=models, pack=pack, device=device))
     if not candidates:
         raise EngagecutError(f"No face was found in {file.name}. A face must fill 4% of the picture's width.")
     with output_file(out, [file]) as scratch:
@@ -83,13 +86,14 @@ def frames(
     csv: Annotated[Path, typer.Option(help="The table to write.")],
     models: ModelsFolder = None,
     pack: PackName = None,
+    device: Device = None,
 ) -> None:
     """Measure pose, cues and attention on every video frame or image."""
     from engagecut.models.frames import frame_tables, list_files
     from engagecut.settings import load_settings
     from engagecut.sheets import write_sheet
 
-    settings, files = load_settings(models=models, pack=pack), list_files(paths)
+    settings, files = load_settings(models=models, pack=pack, device=device), list_files(paths)
     with (
         output_file(csv, files) as scratch,
         scratch.open("w", encoding="utf-8", errors="replace", newline="") as stream,

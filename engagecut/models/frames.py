@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import numpy as np
 import pandas as pd
 
 from engagecut.errors import EngagecutError
@@ -66,7 +65,7 @@ def score_still(networks: FaceNetworks, rgb: Pixels) -> Row | None:
 
 def follow_frames(networks: FaceNetworks, reader: Reader) -> Iterator[tuple[Picture, Face | None, Row]]:
     """Each picture with the followed face and its part of the row."""
-    follower, expression = Follower(networks), {}
+    follower, expression = Follower(networks, any_face=True), {}
     for picture in reader:
         assert isinstance(picture, Picture)
         canvas = Canvas(picture)
@@ -100,5 +99,5 @@ def _expression(networks: FaceNetworks, face: Face) -> dict[str, float]:
 
 
 def _score(face: Face, canvas: Canvas, expression: dict[str, float]) -> Row:
-    cues = {name: float(values[0]) for name, values in measure(face.points[np.newaxis]).items()}
+    cues = {name: float(values[0]) for name, values in measure(face.points[None]).items()}
     return score_alone(cues | expression | {"face_width": face.box(canvas).width}) | {"face": 1}

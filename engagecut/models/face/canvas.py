@@ -39,7 +39,7 @@ class Region(NamedTuple):
 class Canvas:
     def __init__(self, source: Picture | Pixels) -> None:
         """Takes a decoded picture, or upright RGB pixels."""
-        self._to_stored = np.eye(3)
+        self._to_stored: Floats = np.eye(3)
         self._to_rgb: Floats | None = None
         if not isinstance(source, Picture):
             self.height, self.width = source.shape[:2]

@@ -4,6 +4,7 @@ The face's pixels are aligned by inverse compositional Lucas-Kanade (Baker and M
 affine warp and a change of light. What the alignment cannot explain is a real change of the face.
 """
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -19,6 +20,7 @@ _FROM_CENTRE = np.array([[2, 0, _SIZE], [0, 2, _SIZE], [0, 0, 1]], float)
 _TO_CENTRE = np.linalg.inv(_FROM_CENTRE)
 _PARTS = np.array([[33, 133, 159, 145], [263, 362, 386, 374], [61, 291, 0, 17]])  # Two eyes and the mouth.
 _NOISE_FLOOR = 1.0
+_MOST_CONTRAST_CHANGE = 0.4
 
 
 class Change(NamedTuple):
@@ -56,6 +58,8 @@ class Carrier:
             self._matrix = self._matrix @ _FROM_CENTRE @ np.linalg.inv(warp) @ _TO_CENTRE
             if abs(step[2]) + abs(step[5]) < 0.3:
                 break
+        if abs(step[6]) > _MOST_CONTRAST_CHANGE:  # A blank picture is the same face at no contrast.
+            return Change(math.inf, math.inf, math.inf)
         error -= step.astype(np.float32) @ self._basis
         left, right, mouth, face = np.sqrt(self._means(error * error) / self._edges).tolist()
         return Change(max(left, right), mouth, face)

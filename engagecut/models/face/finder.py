@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from engagecut.models.device import choose_runtime
 from engagecut.models.face.canvas import Canvas, Pixels
 from engagecut.models.face.detector import tiles, whole
 from engagecut.models.face.mesh import Face, FaceNetworks
 from engagecut.models.packs import load_pack
-from engagecut.models.runtime import OpenVino
 from engagecut.records import Box
 from engagecut.settings import Settings
 
 
 @lru_cache(maxsize=2)
 def load_networks(settings: Settings, threads: int = 1) -> FaceNetworks:
-    return FaceNetworks(load_pack(settings), OpenVino(settings.cache_dir, threads))
+    pack = load_pack(settings)
+    return FaceNetworks(pack, choose_runtime(settings, pack, threads))
 
 
 def find_faces(rgb: Pixels, settings: Settings) -> list[Box]:

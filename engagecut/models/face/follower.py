@@ -12,19 +12,21 @@ from engagecut.models.face.track import Sighting, Track
 from engagecut.records import Box
 
 _GLANCE_S, _SEARCH_S, _SWEEP_AGAIN_S = 2.0, 0.5, 1.0
+_POSTER_DOUBT_S = 2.5
 _NEWCOMER_S = 10.0
 """Where nobody was picked, someone who stays alone this long after the participant has gone is followed."""
 
 
 class Follower:
-    def __init__(self, networks: FaceNetworks, must_pick: bool = False) -> None:
+    def __init__(self, networks: FaceNetworks, must_pick: bool = False, any_face: bool = False) -> None:
+        """With `any_face`, a new face is followed as soon as the last has gone, as after a cut in a film."""
         self.faces: list[Box] = []
         self.followed: Box | None = None
         self.several = False
         """More than one face has shown."""
         self.changes = 0
         """How often a newcomer has been taken for the participant."""
-        self._networks, self._must_pick = networks, must_pick
+        self._networks, self._must_pick, self._any_face = networks, must_pick, any_face
         self._identity: Identity | None = None
         self._pick: Box | None = None
         self._picked = False
@@ -45,6 +47,8 @@ class Follower:
         """The participant's face, if it shows. A change waits up to `wait_s` for the networks."""
         if self._size != (canvas.width, canvas.height):
             self.restart()
+            if not (self._picked or self._must_pick or self.several):
+                self._identity = None  # A camera that changes its resolution still shows the same person.
             self._size = (canvas.width, canvas.height)
         if self._pick:
             sighting = self._take_pick(canvas, time_s)
@@ -55,9 +59,8 @@ class Follower:
         own = [sighting.face.box(canvas)] if sighting else []
         self.faces = own + [person.last.face.box(canvas) for person in self._crowd.people]
         self.several |= len(self.faces) > 1 or any(person.stay_s >= 1 for person in self._crowd.people)
-        if (self._must_pick and self.several and not self._picked) or (
-            self._identity and self._identity.is_poster and not self._picked
-        ):
+        poster = self._identity and self._identity.is_poster and not self._any_face
+        if not self._picked and (poster or (self._must_pick and self.several)):
             sighting = None
         self.followed = own[0] if sighting else None
         return sighting
@@ -68,7 +71,7 @@ class Follower:
         sighting = self._track.advance(canvas, time_s, wait_s)
         if sighting and sighting.measured:
             seen = Appearance(canvas, sighting.face, time_s)
-            if self._identity.doubt(seen, canvas) is None:
+            if self._identity.doubt(seen, canvas, unbroken=not sighting.abrupt) is None:
                 sighting = None
             else:
                 self._identity.confirm(seen)
@@ -106,15 +109,21 @@ class Follower:
         present = [person for person in self._crowd.people if person.last.time_s == time_s]
         identity = self._identity
         if identity is None:
-            return max(present, key=lambda person: person.last.face.region.side, default=None)
+            return _largest(present)
         doubts = [(identity.doubt(person.last, canvas), person) for person in present]
         known = [(doubt, person) for doubt, person in doubts if doubt is not None]
         if known:
             return min(known, key=lambda pair: pair[0])[1]
-        newcomers = [person for person in present if person.alive and not identity.is_stranger(person.last)]
-        if not identity.strict and len(newcomers) == 1 and newcomers[0].stay_s >= _NEWCOMER_S:
-            return newcomers[0]
-        return None
+        heirs = [person for person in present if self._may_replace(identity, person)]
+        return _largest(heirs) if len(heirs) == 1 or self._any_face else None
+
+    def _may_replace(self, identity: Identity, person: Bystander) -> bool:
+        """Where nobody was picked, the first face may not have been the participant's."""
+        if identity.strict:
+            return False
+        if identity.is_stranger(person.last):
+            return person.alive and person.stay_s > max(3 * _NEWCOMER_S, identity.known_s)
+        return self._any_face or (person.alive and (person.stay_s >= _NEWCOMER_S or not identity.alive))
 
     def _look_around(self, canvas: Canvas, time_s: float, sighting: Sighting) -> Sighting:
         assert self._identity
@@ -122,19 +131,20 @@ class Follower:
         self._glance_s = time_s + (_GLANCE_S / 2 if undecided else _GLANCE_S)
         self._crowd.glance(canvas, time_s, [sighting.face], tile_count=3 if undecided else 1)
         present = [person for person in self._crowd.people if person.last.time_s == time_s]
-        living = [person for person in present if person.alive]
+        living = _largest([person for person in present if person.alive and person.stay_s >= _POSTER_DOUBT_S])
         if living and not (self._picked or self._identity.alive):
             # We took a poster for the participant before anyone had moved.
-            poster, person = self._identity.last, max(living, key=lambda each: each.last.face.region.side)
-            self._identity = Identity(person.first, strict=self._must_pick)
+            poster = self._identity.last
+            self._identity = Identity(living.first, strict=self._must_pick)
+            self._crowd.people.append(Bystander(poster, poster))
             self._identity.rule_out(poster)
-            return self._lock(canvas, time_s, person, self._identity)
+            return self._lock(canvas, time_s, living, self._identity)
         for person in present:
             self._identity.rule_out(person.last)
         return sighting
 
     def _take_pick(self, canvas: Canvas, time_s: float) -> Sighting | None:
-        box, self._track, self._picked = self._pick, None, True
+        box, self._pick, self._track, self._picked = self._pick, None, None, True
         assert box
         x, y = (box.left + box.width / 2) * canvas.width, (box.top + box.height / 2) * canvas.height
         self._crowd.people.clear()
@@ -143,13 +153,10 @@ class Follower:
         near = [
             person for person in self._crowd.people if math.dist(person.last.face.region[:2], (x, y)) < reach
         ]
-        self._pick, self._identity = None, None
+        self._identity = None
         if not near:
-            self._picked, self._must_pick, self.several = (
-                False,
-                True,
-                True,
-            )  # Nobody is scored until a new pick.
+            self._picked = False
+            self._must_pick = self.several = True  # Nobody is scored until a new pick.
             return None
         person = min(near, key=lambda each: math.dist(each.last.face.region[:2], (x, y)))
         self._identity = Identity(person.last, strict=True)
@@ -163,3 +170,7 @@ class Follower:
         identity.confirm(person.last)
         self._track = Track(self._networks, canvas, person.last.face, time_s)
         return Sighting(person.last.face)
+
+
+def _largest(people: list[Bystander]) -> Bystander | None:
+    return max(people, key=lambda person: person.last.face.region.side, default=None)

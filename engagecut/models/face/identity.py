@@ -18,20 +18,26 @@ class Identity:
         self._own.add(first)
 
     @property
-    def is_poster(self) -> bool:
-        return not self.alive and self.last.time_s - self._first.time_s > _POSTER_S
+    def known_s(self) -> float:
+        return self.last.time_s - self._first.time_s
 
-    def doubt(self, seen: Appearance, canvas: Canvas) -> float | None:
-        """Lower is surer. None: this is not known to be them."""
+    @property
+    def is_poster(self) -> bool:
+        return not self.alive and self.known_s > _POSTER_S
+
+    def doubt(self, seen: Appearance, canvas: Canvas, unbroken: bool = False) -> float | None:
+        """Lower is surer. None: this is not known to be them. `unbroken`: it was tracked from their face."""
         own, stranger = self._own.distance(seen), self._strangers.distance(seen)
         if stranger < min(own, SAME):
             return None
-        if own < SAME:
+        if own < SAME or unbroken:
             return own
         if not self.last.face.fits(seen.face.region, _SEAT):
             return None
         just_seen = abs(seen.time_s - self.last.time_s) <= _MOMENT_S
-        if just_seen and seen.continues(self.last, canvas, SAME if self.strict else _ALIKE):
+        # The less anyone else in the call resembles this face, the more it may have changed.
+        distinct = min(_ALIKE, max(SAME, stranger / 3)) if self._strangers else SAME
+        if just_seen and seen.continues(self.last, canvas, distinct if self.strict else _ALIKE):
             return own
         return own if not self.strict and self.last.same_room(canvas) else None
 
@@ -40,8 +46,9 @@ class Identity:
         self._own.add(seen)
 
     def rule_out(self, seen: Appearance) -> None:
-        """For a face that showed at the same time as theirs."""
-        self._strangers.add(seen)
+        """For a face that showed at the same time as theirs, unless it is a second tile of theirs."""
+        if self._own.distance(seen) > SAME / 2:
+            self._strangers.add(seen)
 
     def is_stranger(self, seen: Appearance) -> bool:
         return self._strangers.distance(seen) < SAME

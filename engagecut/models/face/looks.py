@@ -1,8 +1,9 @@
 """What a person looks like in this call: enough to tell a few callers apart, and no face recognition.
 
-A look is a blurred thumbnail of the head with its hair and background. It is kept in memory only.
+A look is a blurred thumbnail of the head, with the tint of its surroundings. It is kept in memory only.
 """
 
+import math
 from collections import deque
 from functools import cached_property
 
@@ -13,13 +14,15 @@ from engagecut.models.face.canvas import Canvas, Floats
 from engagecut.models.face.mesh import Face
 from engagecut.models.face.shape import measure
 
-SAME = 0.7
+SAME = 0.85
 """Looks that are nearer than this are of one person."""
 _NEW_VIEW = 0.15
 _SIZE = 32
-_DISC = np.hypot(*(np.mgrid[:_SIZE, :_SIZE] - (_SIZE - 1) / 2)) < 14.5
-_CHROMA_SCALE = (110 * _DISC.sum()) ** -0.5
+_DOWN, _ACROSS = np.mgrid[:_SIZE, :_SIZE] - (_SIZE - 1) / 2
+_HEAD = np.hypot(_ACROSS / 8.5, (_DOWN + 2) / 13) < 1
+_SKIN_TINT_SCALE, _ROOM_TINT_SCALE = (468 * 60) ** -0.5, (9 * 110) ** -0.5
 _ROOM_CHANGE = 5.0
+_SHIFT_PX, _SHIFT_SHARE = 1.5, 0.008
 _MOVEMENT = {"yaw_deg": 5.0, "pitch_deg": 5.0, "eye_open": 0.1, "mouth_open": 0.05}
 
 
@@ -45,12 +48,15 @@ class Appearance:
         apart = float(np.square(self.look - earlier.look).sum())
         if apart < limit:
             return True
-        turn_deg = np.hypot(*(self._moved(earlier, cue) for cue in ("yaw_deg", "pitch_deg")))
-        return apart < limit + 0.08 * (turn_deg - 6) and earlier.same_room(canvas)
+        turn_deg = math.hypot(self._moved(earlier, "yaw_deg"), self._moved(earlier, "pitch_deg"))
+        return apart < limit + 0.06 * (turn_deg - 6) and earlier.same_room(canvas)
 
     def moved_since(self, earlier: "Appearance") -> bool:
         """Whether it has done what a poster cannot."""
-        return any(self._moved(earlier, cue) > limit for cue, limit in _MOVEMENT.items())
+        shift = math.hypot(*(self.face.points - earlier.face.points)[:, :2].mean(axis=0))
+        return shift > max(_SHIFT_PX, _SHIFT_SHARE * self.face.region.side) or any(
+            self._moved(earlier, cue) > limit for cue, limit in _MOVEMENT.items()
+        )
 
     def _moved(self, earlier: "Appearance", cue: str) -> float:
         return float(abs(self._shape[cue] - earlier._shape[cue])[0])
@@ -82,10 +88,13 @@ def _look(canvas: Canvas, face: Face) -> Floats:
     colours = cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb).astype(np.float32)
     light, inverse = np.ascontiguousarray(colours[..., 0]), np.linalg.inv(matrix)
     places = (face.points[None, :468, :2] @ inverse[:2, :2].T + inverse[:2, 2] - 1) / 3
-    skin = cv2.remap(light, places.astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    detail = light - cv2.GaussianBlur(light, (0, 0), 3)
-    patterns = map(_pattern, (skin[0], light[_DISC], detail[_DISC]))
-    return np.concatenate([*patterns, colours[_DISC][:, 1:].ravel() * _CHROMA_SCALE], dtype=np.float32)
+    layers = np.dstack([colours, light - cv2.GaussianBlur(light, (0, 0), 1.5)])
+    # Samples at the landmarks stay alike as the head turns. The room slides by, so only its tint counts.
+    skin = cv2.remap(layers, places.astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
+    room = cv2.resize(colours, (3, 3), interpolation=cv2.INTER_AREA)
+    patterns = _pattern(skin[:, 0]) * 2**0.5, _pattern(skin[:, 3]), _pattern(light[_HEAD])
+    tints = skin[:, 1:3].ravel() * _SKIN_TINT_SCALE, room[..., 1:].ravel() * _ROOM_TINT_SCALE
+    return np.concatenate([*patterns, *tints], dtype=np.float32)
 
 
 def _pattern(values: Floats) -> Floats:

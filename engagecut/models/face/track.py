@@ -19,6 +19,8 @@ class Sighting(NamedTuple):
     """The network ran on this frame. Otherwise the landmarks were carried."""
     eyes_current: bool = True
     mouth_current: bool = True
+    abrupt: bool = False
+    """The pixels do not show this to be the face of the frame before."""
 
 
 class Track:
@@ -45,7 +47,9 @@ class Track:
         if face is None:
             return None
         self._start(canvas, face, time_s)
-        return Sighting(face)
+        return Sighting(face, abrupt=abrupt)
 
     def _start(self, canvas: Canvas, face: Face, time_s: float) -> None:
-        self._face, self._carrier, self._measured_s = face, Carrier(canvas, face), time_s
+        self._face = face
+        self._carrier: Carrier = Carrier(canvas, face)
+        self._measured_s: float = time_s

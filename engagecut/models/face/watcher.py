@@ -44,7 +44,7 @@ class Watcher:
         self._networks, self._expressions = networks, expressions
         self._open: defaultdict[int, _Open] = defaultdict(_Open)
         self._still: tuple[Floats, Floats] | None = None
-        self._earlier = np.empty((5, 0))
+        self._earlier: Floats = np.empty((5, 0))
 
     def see(self, picture: Picture, wait_s: float) -> None:
         canvas, second = Canvas(picture), self._open[int(picture.time_s)]

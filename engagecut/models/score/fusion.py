@@ -18,7 +18,7 @@ FACE_CUES = (
 _AFFECT_WEIGHT = 0.8
 _UNSEEN = 0.8
 """The attention of someone whose face has never shown: about what a face averages."""
-_NAMED_FROM = 0.06
+_NAMED_LOSS, _NAMED_LIFT = 0.06, 0.03
 _MOVED_FADES = 0.85
 """Each second. Someone who cries hides their face, and has not stopped crying."""
 
@@ -28,7 +28,7 @@ class Scorer:
 
     def __init__(self, options: Options) -> None:
         self._options, self._resting = options, Resting()
-        self._usual, self._moved, self._spoke = _UNSEEN, 0.0, 0.0
+        self._usual, self._moved, self._spoke, self._nodding = _UNSEEN, 0.0, 0.0, 0.0
 
     def score(self, face: dict[str, float], voice: VoiceSecond, coverage: float = 1.0) -> dict[str, Any]:
         """The fields of a `Second`. With no `face` cues, the voice is scored alone."""
@@ -44,7 +44,8 @@ class Scorer:
             self._resting.adapt(cues, remaining(seen))
             losses = excuse(seen, cues, speaking, self._moved)
             self._usual += (remaining(losses) - self._usual) / 30
-            gains["nodding"] = 0.08 * min(1, cues.get("nod", 0)) * (cues["eye_closure"] < 0.6)
+            self._nodding += 0.3 * (min(1, cues.get("nod", 0)) * (cues["eye_closure"] < 0.6) - self._nodding)
+            gains["nodding"] = (1 - CALM) * self._nodding  # It builds and fades, so that the line stays calm.
         else:
             gains["speaking"] = 0.06 * speaking
         if not self._options.affect:
@@ -54,13 +55,13 @@ class Scorer:
         attention = min(1.0, remaining(losses, (CALM if face else self._usual) + sum(gains.values())))
         moves = _moves(cues) if self._options.affect else {}
         affect = max(moves.values(), default=0.0) if self._options.affect else None
-        weights = losses | gains | {name: move * (1 - attention) for name, move in moves.items()}
+        lifts = gains | {name: move * (1 - attention) * _AFFECT_WEIGHT for name, move in moves.items()}
         return {
             "attention": round(attention, 4),
             "affect": None if affect is None else round(affect, 4),
             "score": _joined(attention, affect),
             "uncertainty": round(_uncertainty(cues, voice, coverage), 4),
-            "reasons": _named(weights),
+            "reasons": _named(losses, lifts),
             "cues": {name: round(value, 4) for name, value in cues.items()},
         }
 
@@ -69,7 +70,7 @@ def score_alone(face: dict[str, float]) -> dict[str, Any]:
     """One picture's `attention`, `reasons` and cues, against a frontal pose."""
     cues = face | Resting().relative(face) | {"yawn": yawn(face)}
     losses = excuse(face_losses(cues), cues, speaking=0, moved=_strength(cues))
-    return cues | {"attention": remaining(losses), "reasons": " ".join(_named(losses))}
+    return cues | {"attention": remaining(losses), "reasons": " ".join(_named(losses, {}))}
 
 
 def add_words(second: Second) -> Second:
@@ -85,10 +86,10 @@ def add_words(second: Second) -> Second:
     return second.model_copy(update=update | {"uncertainty": round(0.9 * (second.uncertainty or 0), 4)})
 
 
-def _named(weights: dict[str, float]) -> tuple[str, ...]:
-    return tuple(
-        sorted((name for name in weights if weights[name] >= _NAMED_FROM), key=lambda name: -weights[name])
-    )
+def _named(losses: dict[str, float], lifts: dict[str, float]) -> tuple[str, ...]:
+    named = {name: loss for name, loss in losses.items() if loss >= _NAMED_LOSS}
+    named |= {name: lift for name, lift in lifts.items() if lift >= _NAMED_LIFT}
+    return tuple(sorted(named, key=lambda name: -named[name]))
 
 
 def _strength(cues: dict[str, float]) -> float:
