@@ -86,6 +86,11 @@ def test_crying_is_high_affect_and_never_a_drop():
     assert "expression" not in plain["cues"]
 
 
+@pytest.mark.parametrize("away", [{"yaw_deg": 45}, {"gaze_x_deg": 30}])
+def test_affect_does_not_hide_looking_away(away):
+    assert last(away | {"smile": 1, "expression": 1}, affect=True)["score"] < 0.6
+
+
 def test_a_still_face_is_no_drop_and_affect_off_does_not_enter_the_score():
     assert last(seconds=300, affect=True)["score"] == last({"smile": 1})["score"] > 0.85
 

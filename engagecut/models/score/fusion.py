@@ -5,7 +5,7 @@ It follows the two states of Guhan et al. (arXiv 2011.08690), with stated rules 
 
 from typing import Any
 
-from engagecut.models.score.attention import CALM, excuse, face_losses, remaining, voice_losses, yawn
+from engagecut.models.score.attention import CALM, excuse, face_losses, remaining, step, voice_losses, yawn
 from engagecut.models.score.resting import Resting
 from engagecut.models.voice.cues import VoiceSecond
 from engagecut.records import Options, Second
@@ -15,7 +15,6 @@ FACE_CUES = (
     "eye_open", "eye_closure", "blinks", "mouth_open", "yawn", "smile", "brow", "brow_raise",
     "head_motion_dps", "nod", "face_width", "expression",
 )  # fmt: skip
-_AFFECT_WEIGHT = 0.8
 _UNSEEN = 0.8
 """The attention of someone whose face has never shown: about what a face averages."""
 _NAMED_LOSS, _NAMED_LIFT = 0.06, 0.03
@@ -55,7 +54,7 @@ class Scorer:
         attention = min(1.0, remaining(losses, (CALM if face else self._usual) + sum(gains.values())))
         moves = _moves(cues) if self._options.affect else {}
         affect = max(moves.values(), default=0.0) if self._options.affect else None
-        lifts = gains | {name: move * (1 - attention) * _AFFECT_WEIGHT for name, move in moves.items()}
+        lifts = gains | {name: _lift(attention, move) for name, move in moves.items()}
         return {
             "attention": round(attention, 4),
             "affect": None if affect is None else round(affect, 4),
@@ -93,22 +92,27 @@ def _named(losses: dict[str, float], lifts: dict[str, float]) -> tuple[str, ...]
 
 
 def _strength(cues: dict[str, float]) -> float:
-    return max(cues["smile"], cues.get("expression", 0))
+    """A face in profile, or seen from below, reads as expressive when it is not."""
+    in_view = 1 - step(max(abs(cues["yaw_deg"]), cues["pitch_deg"]), 33, 2.5)
+    return max(cues["smile"], cues.get("expression", 0)) * in_view
 
 
 def _joined(attention: float, affect: float | None) -> float:
-    """Affect only lifts the score, so a still face alone never makes a drop."""
-    return round(attention + (1 - attention) * _AFFECT_WEIGHT * (affect or 0), 4)
+    return round(attention + _lift(attention, affect or 0), 4)
+
+
+def _lift(attention: float, affect: float) -> float:
+    """Affect only adds, so a still face never makes a drop. It adds little to someone who looks elsewhere."""
+    return (1 - attention) * attention * affect
 
 
 def _moves(cues: dict[str, float]) -> dict[str, float]:
-    smile = cues.get("smile", 0)
-    brow = min(1, max(0, (abs(cues.get("brow_raise", 0)) - 0.04) / 0.08))
-    expression = cues.get("expression", brow)
-    return {
-        "smiling" if smile > 0.7 * expression else "expressive": max(smile, expression),
-        "lively_voice": max(0, (cues.get("liveliness", 0.5) - 0.6) / 0.4) * 0.8,
-    }
+    moves = {"lively_voice": max(0, (cues.get("liveliness", 0.5) - 0.6) / 0.4) * 0.8}
+    if "smile" in cues:
+        brow = min(1, max(0, (abs(cues["brow_raise"]) - 0.04) / 0.08))  # All that the lite pack has.
+        strength = _strength({"expression": brow} | cues)
+        moves["smiling" if cues["smile"] > 0.7 * strength else "expressive"] = strength
+    return moves
 
 
 def _uncertainty(cues: dict[str, float], voice: VoiceSecond, coverage: float) -> float:
