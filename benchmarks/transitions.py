@@ -1,7 +1,7 @@
 """Times recommending and rendering at 1080p, beside ffmpeg's xfade at the same encoder settings.
 
 python -m benchmarks.transitions prepare FOLDER FILM
-python -m benchmarks.transitions recommend|xfade|own|memory FOLDER
+python -m benchmarks.transitions recommend|xfade|own|whole FOLDER
 """
 
 import argparse
@@ -10,16 +10,23 @@ import shutil
 import subprocess
 import time
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
+from engagecut.editors.export.files import write_timeline
+from engagecut.editors.render.video import encode
+from engagecut.editors.timeline.document import from_timeline
+from engagecut.editors.timeline.join import Piece, join_clips
 from engagecut.editors.transitions.api import transitions
 from engagecut.editors.transitions.blends import xfade
 from engagecut.editors.transitions.catalog import NAMES
 from engagecut.media.encode import X264
 from engagecut.media.probe import probe
+from engagecut.progress import silent
 
 RATE, CLIP_S = 30, 4
 ENCODE = ["-c:v", "libx264", "-preset", X264["preset"], "-crf", X264["crf"], "-pix_fmt", "yuv420p"]
+OWN = [name for name in NAMES[1:] if name not in xfade.DRAWERS]
 PEERS = {
     "mix": "fade",
     "left": "slideleft",
@@ -66,46 +73,50 @@ def recommend(folder: Path) -> None:
         print(f"20 {kind} clips: {seconds:.2f} s")
 
 
-def _render(folder: Path, name: str) -> tuple[float, int, list[Path]]:
-    clips, out = sorted(folder.glob("short-*"))[:2], folder / "ours.mp4"
-    start = time.perf_counter()
-    (choice,) = transitions(clips, "nature", out, choose={1: name}, model=False)
-    return time.perf_counter() - start, choice.frames, clips
-
-
 def beside_xfade(folder: Path) -> None:
-    """Our time includes reading the clips and recommending."""
-    transitions(sorted(folder.glob("short-*"))[:2], model=False)
+    """Two clips of 2 s, with a transition of 29 frames."""
+    clips, frames = sorted(folder.glob("short-*"))[:2], 29
+    length_s, offset_s = frames / RATE, (probe(clips[0]).video.frames - frames) / RATE
+    inputs = [argument for clip in clips for argument in ("-i", clip)]
+
+    def render(name: str) -> None:
+        write_timeline(join_clips(list(map(Piece, clips)), [(name, frames)]), folder / "ours.mp4")
+
     for name, peer in PEERS.items():
-        ours, frames, clips = _render(folder, name)
-        length_s, offset_s = frames / RATE, (probe(clips[0]).video.frames - frames) / RATE
         graph = (
             f"[0:v][1:v]xfade={peer}:duration={length_s}:offset={offset_s};[0:a][1:a]acrossfade=d={length_s}"
         )
-        inputs = [argument for clip in clips for argument in ("-i", clip)]
+        ours = timed(partial(render, name))
         theirs = timed(partial(ffmpeg, *inputs, "-filter_complex", graph, *ENCODE, folder / "theirs.mp4"))
         print(f"{name:12} ours {ours:.2f} s, ffmpeg {theirs:.2f} s: {theirs / ours:.2f}x")
 
 
 def own(folder: Path) -> None:
-    transitions(sorted(folder.glob("short-*"))[:2], model=False)
-    for name in (name for name in NAMES[1:] if name not in xfade.DRAWERS):
-        seconds, frames, _ = _render(folder, name)
-        total = probe(folder / "ours.mp4").video.frames
-        print(f"{name:12} {total / RATE / seconds:.2f}x real time, with {frames} of {total} frames in it")
+    """The hardest case: only the transition's frames, each with two decodes, a blend and an encode."""
+    pieces, frames = list(map(Piece, sorted(folder.glob("camera-*"))[:2])), 59
+    for name in OWN:
+        cut = from_timeline(join_clips(pieces, [(name, frames)]))
+        start = cut.video[1].at - cut.video[1].head
+        seconds = timed(
+            partial(encode, cut, range(start, start + frames), (1920, 1080), folder / "ours.mp4", silent)
+        )
+        print(f"{name:12} {frames / seconds:.1f} frames a second")
 
 
-def memory(folder: Path) -> None:
-    clips = sorted(folder.glob("short-*"))
-    for count in (2, 20):
-        transitions(clips[:count], "slideshow", folder / "ours.mp4", model=False)
+def whole(folder: Path) -> None:
+    """The Python call from clips of 2 s to a video, with our own transitions in turn at every join."""
+    clips, out = sorted(folder.glob("short-*")), folder / "ours.mp4"
+    for count in (4, 20):
+        choose = dict(zip(range(1, count), cycle(OWN)))
+        seconds = timed(partial(transitions, clips[:count], "slideshow", out, choose=choose, model=False))
+        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(
-            f"{count} clips: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at the peak"
+            f"{count} clips: {probe(out).video.frames / seconds:.1f} frames a second, peak {peak_mb:.0f} MB"
         )
 
 
 if __name__ == "__main__":
-    jobs = {"prepare": prepare, "recommend": recommend, "xfade": beside_xfade, "own": own, "memory": memory}
+    jobs = {"prepare": prepare, "recommend": recommend, "xfade": beside_xfade, "own": own, "whole": whole}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("paths", type=Path, nargs="+")

@@ -10,10 +10,13 @@ from PIL import Image
 from engagecut.editors.transitions.api import transitions
 from engagecut.editors.transitions.catalog import NAMES
 from engagecut.editors.transitions.effect import build
+from engagecut.editors.transitions.recommend import recommend
+from engagecut.editors.transitions.shots import gather
 from engagecut.editors.transitions.timelines import read_joins
 from engagecut.errors import EngagecutError
 from engagecut.media.probe import probe
 from engagecut.media.reader import read_frames
+from engagecut.progress import silent
 from tests.support.media import edited_clip, write_video
 from tests.support.server import engagecut
 from tests.transitions.corpus import STYLES, moving, write_otio
@@ -78,8 +81,9 @@ def test_a_hundred_brief_clips_never_flash_three_times_a_second(tmp_path):
     assert 1 <= most_flashes_in_a_second(decoded(tmp_path / "out.mp4")[:, :18].mean((1, 2)), 30) < 3
 
 
-def test_five_styles_differ_on_the_shots_of_a_real_cut(tmp_path):
-    found = [transitions(edited_clip(), style, shots=True) for style in STYLES]
+def test_five_styles_differ_on_the_shots_of_a_real_cut():
+    shots = gather([edited_clip()], True, 4, None, silent)
+    found = [recommend(shots, name, style, {}, None).choices for name, style in STYLES.items()]
     assert len({tuple(choice.transition for choice in choices) for choices in found}) == 5
 
 

@@ -22,7 +22,7 @@ def corpus(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(corpus):
     torch.set_num_threads(1)
-    return train(corpus, corpus / "no styles", steps=250, style_videos=3)
+    return train(corpus, corpus / "no styles", steps=180, style_videos=2)
 
 
 def test_it_beats_the_baselines_on_unseen_synthetic_footage(trained):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.media import write_video
@@ -39,6 +41,6 @@ def test_an_editor_previews_changes_and_exports(server, page, tmp_path):
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download transitions.xml").click()
+        page.get_by_role("link", name=re.compile(r"Download transitions\W+xml$")).click()
     text = download.value.path().read_text()
     assert "windmill" in text and "D:/Rushes/two.mp4" in text

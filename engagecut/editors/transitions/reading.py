@@ -1,8 +1,6 @@
 """Decodes only the first and last moments of each shot."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import cv2
@@ -11,6 +9,7 @@ from numpy.typing import NDArray
 
 from engagecut.editors.transitions.ends import THUMBNAIL, End, Motion, Reading, measure_motion
 from engagecut.editors.transitions.shots import Shot
+from engagecut.editors.transitions.threads import in_threads
 from engagecut.media.images import load_image
 from engagecut.media.picture import Picture
 from engagecut.media.probe import MediaInfo
@@ -37,13 +36,10 @@ def read_shots(shots: Sequence[Shot], progress: Progress = silent) -> list[Readi
     for shot in shots:
         files.setdefault(shot.path, {})[shot] = None
     readings: dict[Shot, Reading] = {}
-    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-    try:
-        for done, found in enumerate(pool.map(_read_file, map(list, files.values())), 1):
-            readings |= found
-            progress(done / len(files), "Reading the shots")
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for found in in_threads(
+        _read_file, [list(each) for each in files.values()], progress, "Reading the shots"
+    ):
+        readings |= found
     return [readings[shot] for shot in shots]
 
 
@@ -62,8 +58,8 @@ def _read_file(shots: list[Shot]) -> dict[Shot, Reading]:
 
     looks = {(shot, tail): _window(shot, tail, LOOK_S) for shot in shots for tail in (False, True)}
     listens = {key: _window(*key, LISTEN_S) for key in looks}
-    seen = {window: _see(info, window, found) for window, found in _sweep(info, pictures, looks.values())}
-    heard = {window: _hear(found) for window, found in _sweep(info, sounds, listens.values())}
+    seen = {window: _see(info, window, found) for window, found in _sweep(info, pictures, looks.values(), 1)}
+    heard = {window: _hear(found) for window, found in _sweep(info, sounds, listens.values(), 20)}
 
     def end_of(shot: Shot, tail: bool) -> End:
         thumbnails, motion = seen[looks[shot, tail]]
@@ -82,13 +78,13 @@ def _window(shot: Shot, tail: bool, length_s: float) -> Window:
 
 
 def _sweep(
-    info: MediaInfo, read_from: Callable[[float], Iterator[Item]], windows: Iterable[Window]
+    info: MediaInfo, read_from: Callable[[float], Iterator[Item]], windows: Iterable[Window], gap_s: float
 ) -> Iterator[tuple[Window, list[Item]]]:
-    """Reads on from one window to the next, and seeks over long gaps where the file has an index."""
+    """Reads on from one window to the next, and seeks over more than `gap_s` where the file has an index."""
     items: Iterator[Item] | None = None
     held: list[Item] = []
     for start_s, end_s in sorted(set(windows)):
-        if items is None or (held and start_s > held[-1].time_s + 1 and info.format in INDEXED_FORMATS):
+        if items is None or (held and start_s > held[-1].time_s + gap_s and info.format in INDEXED_FORMATS):
             items, held = read_from(start_s), []
         held = [item for item in held if item.time_s >= start_s]
         while (not held or held[-1].time_s < end_s) and (item := next(items, None)) is not None:

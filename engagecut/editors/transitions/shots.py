@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
 from engagecut.editors.footage import measure_footage
+from engagecut.editors.transitions.threads import in_threads
 from engagecut.editors.transitions.timelines import Event, is_timeline, read_events
 from engagecut.errors import EngagecutError
 from engagecut.media.images import is_image
@@ -36,18 +37,22 @@ def gather(
     """With `split`, each video is taken as a cut, and gives its shots."""
     if not 0 < still_s <= 3600:
         raise EngagecutError("A photo's length must be above 0 and at most 3600 seconds.")
+    plain = [path for path in dict.fromkeys(paths) if is_image(path) or not (split or is_timeline(path))]
+    opened = in_threads(
+        lambda path: whole(path, still_s), plain, span(progress, 0, 0.01), "Opening the clips"
+    )
+    wholes = dict(zip(plain, opened, strict=True))
     shots: list[Shot] = []
     for done, path in enumerate(paths):
         step = span(progress, done / len(paths), (done + 1) / len(paths))
-        step(0, "Opening the clips")
-        if is_timeline(path):
+        if path in wholes:
+            shots.append(wholes[path])
+        elif is_timeline(path):
             shots += Library(media or path.parent).shots(path)[0]
-        elif split and not is_image(path):
+        else:
             info = probe(path)
             clock, found = clock_of(info), measure_footage(info, step, sound=False).shots
             shots += [part(info, each, f"{path.name} {clock.timecode(each.start)}", True) for each in found]
-        else:
-            shots.append(whole(path, still_s))
     if len(shots) < 2:
         hint = "Add another clip" + ("" if split else ", or use --shots to work on the cuts inside this one")
         raise EngagecutError(f"A transition joins two clips or shots, and there is {len(shots)}. {hint}.")

@@ -64,7 +64,7 @@ def _remapped(picture: Planes, x: Plane, y: Plane) -> Planes:
 
 def _ripple_memory(width: int, height: int) -> Draw:
     """The flashback: the picture waves like water, and pales."""
-    rows, columns = np.indices(grid(width, height)[0].shape, dtype=np.float32)
+    columns, rows = np.meshgrid(*(np.arange(size // 2, dtype=np.float32) for size in (width, height)))
 
     def draw(a: Planes, b: Planes, time: float) -> Planes:
         wave = np.sin(rows[:, :1] * (50 / height) - 9 * time) * (0.012 * width * swell(time))

@@ -1,6 +1,7 @@
 """Judges a trained model on held-out videos, beside class frequency, a Markov chain and the default."""
 
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -34,7 +35,7 @@ class Likeness(Record):
     steered: float
     swapped: float
     overlap_plain: float
-    """The share of choices that the style's own weights account for, which conditioning does not see."""
+    """The share of choices that the style's own weights account for: a check without embeddings."""
     overlap_swapped: float
 
 
@@ -66,11 +67,10 @@ def likenesses(model: Model, videos: list[Video], styles: dict[str, Style]) -> d
         target = model.style_embedding(name, style)
         steered = picks(target, False)
         swapped = [model.swap_neighbours(each, target) for each in steered]
-        cosines = [
-            np.mean([model.likeness(each, target) for each in run]) for run in (plain, steered, swapped)
-        ]
         found[name] = Likeness(
-            **dict(zip(("plain", "steered", "swapped"), cosines, strict=True)),
+            plain=fmean(model.likeness(each, target) for each in plain),
+            steered=fmean(model.likeness(each, target) for each in steered),
+            swapped=fmean(model.likeness(each, target) for each in swapped),
             overlap_plain=_overlap(plain, style),
             overlap_swapped=_overlap(swapped, style),
         )

@@ -97,7 +97,7 @@ def _train_embeddings(
 def _train_recommender(
     videos: list[Video], embeddings: Tensor, steps: int, progress: Progress
 ) -> Recommender:
-    runs, owners = [], []
+    runs, owners = [], list[int]()
     for number, video in enumerate(videos):
         features, chain = clip_features(video.readings), torch.tensor([START, *labels_of(video)])
         runs += [(features[window], chain[window]) for window in windows(len(features))]
