@@ -18,6 +18,8 @@ _POM = f"""<project><modelVersion>4.0.0</modelVersion>
 <groupId>engagecut</groupId><artifactId>broker</artifactId><version>1</version>
 <dependencies><dependency>
 <groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>{VERSION}</version>
+</dependency><dependency>
+<groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version>
 </dependency></dependencies></project>"""
 
 _CONFIG = """process.roles=broker,controller

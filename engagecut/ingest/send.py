@@ -93,13 +93,17 @@ async def joined(
 class PacedTrack(MediaStreamTrack):
     """Hands out frames or packets when their own times come."""
 
-    def __init__(self, kind: str, frames: Iterator[Any]) -> None:
+    def __init__(self, kind: str, frames: Iterator[Any], decoding: bool = True) -> None:
+        """`decoding` says that the next frame takes time, and must not hold up the event loop."""
         super().__init__()
         self.kind, self._frames, self.sent_s = kind, frames, 0.0
+        self._decoding = decoding
         self._began: float | None = None
 
     async def recv(self) -> Any:
-        frame = await asyncio.to_thread(next, self._frames, None)
+        frame = (
+            await asyncio.to_thread(next, self._frames, None) if self._decoding else next(self._frames, None)
+        )
         if frame is None:
             self.stop()
             raise MediaStreamError

@@ -11,6 +11,7 @@ from av.stream import Disposition
 
 from engagecut.errors import EngagecutError
 from engagecut.files import require_file
+from engagecut.media.hdr import HLG, PQ
 from engagecut.media.picture import shown_size
 
 MAX_PIXELS = 8192 * 8192
@@ -22,7 +23,6 @@ _FORMATS = (
     "wav,w64,aiff,caf,flac,mp3,aac,ac3,eac3,amr"
 )
 _RATES = [Fraction(n * 1000, 1001) for n in (24, 30, 48, 60, 120)] + [Fraction(n) for n in range(1, 241)]
-_HDR_TRANSFERS = (16, 18)  # PQ and HLG
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,12 @@ class VideoInfo:
     frames: int
     rotation: int
     pixel_aspect: Fraction
-    hdr: bool
+    transfer: int
     interlaced: bool
+
+    @property
+    def hdr(self) -> bool:
+        return self.transfer in (PQ, HLG)
 
 
 @dataclass(frozen=True)
@@ -69,11 +73,17 @@ class MediaInfo:
         return self.video
 
 
-def open_media(path: Path) -> InputContainer:
+def open_media(path: Path, probed: bool = False) -> InputContainer:
+    """`probed` skips the frame that FFmpeg would decode to learn what a first look has already told us."""
     require_file(path)
     options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
     try:
-        return av.open(f"file:{path.resolve()}", container_options=options, metadata_errors="replace")
+        return av.open(
+            f"file:{path.resolve()}",
+            container_options=options,
+            options={"skip_frame": "all"} if probed else None,
+            metadata_errors="replace",
+        )
     except PermissionError:
         raise EngagecutError(f"You may not read {path}. Check its permissions.") from None
     except av.FFmpegError:
@@ -152,7 +162,7 @@ def _video_info(
         frames=max(1, round((end_s - origin_s) * rate)),
         rotation=rotation,
         pixel_aspect=aspect,
-        hdr=first.color_trc in _HDR_TRANSFERS,
+        transfer=int(first.color_trc),
         interlaced=bool(first.interlaced_frame),
     )
 

@@ -9,16 +9,13 @@ from av.container import InputContainer
 
 from engagecut.errors import EngagecutError
 from engagecut.media.filters import FilterChain
+from engagecut.media.hdr import tone_map_filters
 from engagecut.media.picture import Picture
 from engagecut.media.probe import MediaInfo, StreamClock, VideoInfo, open_media
 from engagecut.media.sound import ANALYSIS_RATE, Sound, SoundConverter
 
 INDEXED_FORMATS = ("mov", "matroska", "mxf")
 _DEINTERLACE = "bwdif=mode=send_frame:deint=interlaced"
-_TONE_MAP = (
-    "scale=out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709:out_range=tv:intent=perceptual",
-    "format=yuv420p",
-)
 
 
 class Reader:
@@ -53,7 +50,7 @@ class Reader:
         return self.ended_s < self.info.stated_s - 1
 
     def __iter__(self) -> Iterator[Picture | Sound]:
-        with open_media(self.info.path) as container:
+        with open_media(self.info.path, probed=self.info.format == "mov") as container:
             decoders: dict[int, _Pictures | _Sounds] = {}
             if self._video:
                 decoders[self._video.stream] = _Pictures(
@@ -158,7 +155,10 @@ class _Pictures:
         stream.thread_type = "AUTO"
         stream.codec_context.options = dict(options)
         self._time_base = stream.time_base
-        filters = (*([_DEINTERLACE] if video.interlaced else []), *(_TONE_MAP if video.hdr else []))
+        filters = (
+            *([_DEINTERLACE] if video.interlaced else []),
+            *(tone_map_filters(video.transfer) if video.hdr else []),
+        )
         self._chain = FilterChain(*filters) if filters else None
         self._clock, self._origin_s, self._video = StreamClock(container), float(info.origin_s), video
         self._count, self._last_s = 0, -1.0

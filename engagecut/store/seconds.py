@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, RowMapping, Table, delete, func, select, tuple_
+from sqlalchemy import JSON, Connection, RowMapping, Table, delete, func, literal, select, text, tuple_
 
 from engagecut.records import Moment, Scored, Second
 from engagecut.store.database import upsert
@@ -80,13 +80,18 @@ def _replace(
     connection: Connection, table: Table, rows: list[dict[str, Any]], newer: str | None = None
 ) -> None:
     """`newer` names a column that must have grown for a row to replace its twin."""
-    if rows:
-        statement = upsert(connection, table)
-        values = {
-            column.name: statement.excluded[column.name] for column in table.c if not column.primary_key
-        }
-        grown = statement.excluded[newer] > table.c[newer] if newer else None
-        keys = list(table.primary_key)
+    if not rows:
+        return
+    statement = upsert(connection, table)
+    values = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+    grown = statement.excluded[newer] > table.c[newer] if newer else None
+    statement = statement.on_conflict_do_update(
+        index_elements=list(table.primary_key), set_=values, where=grown
+    )
+    if connection.dialect.name == "postgresql":  # As one JSON value, rows cost a tenth of their parameters.
+        unpacked = func.json_populate_recordset(text(f"NULL::{table.name}"), literal(rows, JSON))
         connection.execute(
-            statement.on_conflict_do_update(index_elements=keys, set_=values, where=grown), rows
+            statement.from_select(table.c.keys(), select(unpacked.table_valued(*table.c.keys())))
         )
+    else:
+        connection.execute(statement, rows)

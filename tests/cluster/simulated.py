@@ -15,7 +15,9 @@ TABLES = schema().tables
 def add_sessions(db, ids, **fields):
     with db.begin() as connection:
         owner_id = new_id()
-        connection.execute(insert(TABLES["users"]), {"id": owner_id, "name": owner_id, "created_at": 0})
+        connection.execute(
+            insert(TABLES["users"]), {"id": owner_id, "name": owner_id, "name_key": owner_id, "created_at": 0}
+        )
         for key in ids:
             create_session(connection, owner_id, Way.LINK, id=key, **fields)
     return owner_id

@@ -59,8 +59,9 @@ def system(request, tmp_path_factory):
     if database == "postgresql":
         settings["database_url"] = request.getfixturevalue("postgres").new_database()
     if bus == "kafka":
-        address = request.getfixturevalue("broker").address
-        settings |= {"kafka": address, "kafka_prefix": secrets.token_hex(4), "kafka_partitions": 1}
+        broker = request.getfixturevalue("broker")
+        settings |= broker.secured if database == "sqlite" else {"kafka": broker.address}
+        settings |= {"kafka_prefix": secrets.token_hex(4), "kafka_partitions": 1}
     worker = Server(tmp_path_factory.mktemp("system") / "data", ("role", "worker"), **settings)
     with ExitStack() as running:
         if bus == "kafka":

@@ -22,7 +22,7 @@ from tests.support.browser import launch
 from tests.support.needs import program
 from tests.support.network import GATEWAY, OUTSIDE, PUBLIC, Network
 from tests.support.server import ENGAGECUT, Server, wait_for
-from tests.support.services import ROOT, Kafka, Postgres, Service
+from tests.support.services import ROOT, Kafka, Postgres, Service, self_signed
 
 DOMAIN = "engagecut.local"  # Caddy signs such a name itself.
 VARIABLES = {"DOMAIN": DOMAIN, "PUBLIC_ADDRESS": PUBLIC, "POSTGRES_PASSWORD": "only-for-this-test"}
@@ -155,7 +155,7 @@ def test_a_call_through_every_role_and_a_nat(deployment, playwright, camera):
     # A viewer's seconds reach the editor through the audience topic.
     owner_id = store.user()
     with store.db.begin() as connection:
-        screening = create_screening(connection, owner_id, "A cut")
+        screening = create_screening(connection, owner_id, "A cut", "cut.mp4")
     viewer = Call(store, Way.SCREENING, consent=True, screening_id=screening.id)
     page.goto(f"https://{DOMAIN}/assets/whip.js")
     page.evaluate(
@@ -188,9 +188,7 @@ def test_a_server_with_a_certificate_takes_a_remote_call_and_opens_no_connection
     deployment, playwright, camera
 ):
     network, folder = deployment.network, deployment.folder
-    key, certificate = folder / "key.pem", folder / "certificate.pem"
-    make = f"req -x509 -newkey rsa:2048 -nodes -subj /CN={DOMAIN} -keyout {key} -out {certificate}"
-    subprocess.run([program("openssl"), *make.split()], check=True, capture_output=True)
+    certificate, key = self_signed(folder, f"DNS:{DOMAIN}")
     network.run("host", f"ip route add default via {OUTSIDE}")  # Whatever it tried would get this far.
     network.filter("host", "output", "ct state new counter")
 

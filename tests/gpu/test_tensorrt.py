@@ -37,9 +37,9 @@ def cpu():
 
 
 @pytest.fixture(scope="module")
-def cache(files, tmp_path_factory):
-    convert(files, folder := tmp_path_factory.mktemp("cache"))
-    return folder
+def cache(files):
+    convert(files, Settings().cache_dir)
+    return Settings().cache_dir
 
 
 class ConvertedOnCpu:
@@ -79,13 +79,14 @@ def test_converted_networks_match_the_originals_at_any_batch_size(pack, files, c
 
 
 @pytest.mark.tensorrt
-def test_an_engine_is_built_for_each_network_and_kept_for_its_gpu(files, cache):
-    runtime = engines.TensorRt(cache, "one GPU")
+def test_an_engine_is_built_for_each_network_and_kept_for_its_gpu(files, cache, tmp_path):
+    (tmp_path / "onnx").symlink_to(cache / "onnx")
+    runtime = engines.TensorRt(tmp_path, "one GPU")
     built = {runtime.engine_path(file): None for file in files}
     stamps = [path.stat().st_mtime_ns for path in built]
     assert all(path.stat().st_size > 100_000 for path in built)
     assert [runtime.engine_path(file).stat().st_mtime_ns for file in files] == stamps
-    assert engines.TensorRt(cache, "another GPU").engine_path(files[0]) not in built
+    assert engines.TensorRt(tmp_path, "another GPU").engine_path(files[0]) not in built
 
 
 def test_batching_joins_streams_and_gives_each_its_own_rows(pack, cpu):

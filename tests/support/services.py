@@ -129,3 +129,13 @@ class Postgres(Service):
         self.process.send_signal(3)  # Its quickest way out that frees its shared memory.
         self.process.wait()
         shutil.rmtree(self.folder)
+
+
+def self_signed(folder, name):
+    """A certificate and its key, for a name such as DNS:example.test or IP:127.0.0.1."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName={name}".split()
+    subprocess.run(
+        [program("openssl"), *request, "-out", certificate, "-keyout", key], check=True, capture_output=True
+    )
+    return certificate, key

@@ -87,11 +87,10 @@ def _now(session_id: str, had_started: bool) -> None:
     score, details = st.columns([1, 4], vertical_alignment="center")
     score.metric("Score", figure(state.score))
     cues = " · ".join(f"{name}: {text}" for name, text in cue_lines(state.latest).items())
+    elapsed = clock(state.latest.second + 1 if state.latest else state.second)
     # The notice takes the place of the status, so that nothing on the page jumps.
     headline = f":orange-background[▼ {state.notice}]" if state.notice else state.status
-    details.markdown(
-        f"**{headline}**  \n{cues or '&nbsp;'}  \n:gray[{clock(state.second)} · Link: {state.link}]"
-    )
+    details.markdown(f"**{headline}**  \n{cues or '&nbsp;'}  \n:gray[{elapsed} · Link: {state.link}]")
     live_chart(state, 60 if state.second < 60 else _WINDOW_S, 280, markers)
 
 

@@ -59,9 +59,13 @@ def _prepare(model: onnx.ModelProto, file: NetworkFile) -> onnx.ModelProto:
 
 
 def _free_the_batch(graph: onnx.GraphProto) -> None:
-    """The files spell a batch of 1 into their reshapes, and join constants to it."""
+    """The files spell a batch of 1 into their reshapes, join constants to it, and may end by dropping it."""
     constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     source = graph.input[0].name
+    if [node.op_type for node in graph.node[-2:]] == ["Slice", "Squeeze"]:
+        graph.node[-3].output[0] = graph.output[0].name
+        del graph.node[-2:]
+        graph.output[0].type.tensor_type.shape.dim.insert(0, onnx.TensorShapeProto.Dimension())
     nodes = [helper.make_node("Shape", [source], ["batch_size"], end=1)]
     for node in graph.node:
         if node.op_type == "Reshape" and node.input[1] in constants and constants[node.input[1]][0] == 1:
