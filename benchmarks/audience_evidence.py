@@ -49,31 +49,21 @@ def leaving(scores, random):
     return [row[: 1 + int(1500 * random.weibull(0.6))] for row in scores]
 
 
-def simulated(trials, seed):
-    print("| Simulated audience | Dip found | Edge error, median | Any false dip | Baseline: any false dip |")
-    cases = [
-        ("12 viewers", 12, None),
-        ("3 viewers", 3, None),
-        ("6 viewers", 6, None),
-        ("50 viewers", 50, None),
-    ]
-    cases += [(f"12 viewers, {habit.__name__}", 12, habit) for habit in (tiring, glancing, leaving)]
-    for name, viewers, habit in cases:
-        random, errors, false, naive = np.random.default_rng(seed), [], 0, 0
-        for _ in range(trials):
-            start = int(random.integers(SECONDS - 8))
-            with_dip, without = (
-                simulate_scores(viewers, SECONDS, changes, seed=int(random.integers(2**32)))
-                for changes in ([(start, start + 8, -0.15)], [])
-            )
-            with_dip, without = (
-                audience_of(habit(s, random) if habit else s, SECONDS) for s in (with_dip, without)
-            )
-            errors += [(a - start, b - start - 8) for a, b in dips(with_dip) if a < start + 4 < b]
-            false += bool(dips(without))
-            naive += bool(naive_dips(without))
-        found, error = len(errors) / trials, np.median(np.abs(errors))
-        print(f"| {name} | {found:.1%} | {error:.1f} s | {false / trials:.1%} | {naive / trials:.0%} |")
+def simulated(name, trials, seed, viewers=12, seconds=SECONDS, habit=lambda scores, random: scores):
+    random, errors, false, naive = np.random.default_rng(seed), [], 0, 0
+
+    def audience(*changes):
+        scores = simulate_scores(viewers, seconds, changes, seed=int(random.integers(2**32)))
+        return audience_of(habit(scores, random), seconds)
+
+    for _ in range(trials):
+        start = int(random.integers(seconds - 8))
+        with_dip, without = audience((start, start + 8, -0.15)), audience()
+        errors += [(a - start, b - start - 8) for a, b in dips(with_dip) if a < start + 4 < b]
+        false += bool(dips(without))
+        naive += bool(naive_dips(without))
+    found = f"{len(errors) / trials:.1%} | {np.mean(np.abs(errors)):.1f} s"
+    print(f"| {name} | {trials} | {found} | {false / trials:.1%} | {naive / trials:.0%} |", flush=True)
 
 
 def retention(trials, seed):
@@ -135,7 +125,14 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--rated", type=Path, help="a folder with TVSum's videos.csv and scores.csv")
     arguments = parser.parse_args()
-    simulated(arguments.trials, arguments.seed)
-    retention(arguments.trials, arguments.seed)
+    fewer, seed = arguments.trials * 3 // 10, arguments.seed
+    print("| Simulated audience | Trials | Dip found | Mean edge error | Any false dip | Baseline's |")
+    simulated("12 viewers", arguments.trials, seed)
+    for count in (3, 6, 50):
+        simulated(f"{count} viewers", fewer, seed, viewers=count)
+    simulated("12 viewers, one minute", fewer, seed, seconds=60)
+    for each in (tiring, glancing, leaving):
+        simulated(f"12 viewers, {each.__name__}", fewer, seed, habit=each)
+    retention(fewer, seed)
     if arguments.rated:
-        rated(arguments.rated, arguments.seed)
+        rated(arguments.rated, seed)

@@ -4,7 +4,7 @@ import numpy as np
 
 from engagecut.editors.contract import Finding, Footage
 
-_STILL = 0.001
+_FROZEN, _STILL, _BUSY = 0.0003, 0.004, 0.01
 _SILENT_DB = -55.0
 _LEVEL_CHANGE_DB = 9.0
 
@@ -51,9 +51,9 @@ class Causes:
         traits = []
         if light < min(30, 0.6 * self._light):
             traits.append("the picture is dark")
-        if motion < min(4 * _STILL, self._motion / 3) and self._motion > _STILL:
+        if motion < min(_STILL, self._motion / 3) and self._motion > _FROZEN:
             traits.append("the picture hardly moves")
-        elif motion > max(10 * _STILL, 2.5 * self._motion):
+        elif motion > max(_BUSY, 2.5 * self._motion):
             traits.append("there is much more movement than usual")
         return traits
 

@@ -1,9 +1,7 @@
 """Measures what a video does, in one decode: shots, colour, motion, loudness and speech."""
 
 from collections.abc import Callable
-from dataclasses import fields
 from itertools import pairwise
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,8 +10,6 @@ from scenedetect import AdaptiveDetector, FrameTimecode
 
 from engagecut.editors.contract import Footage
 from engagecut.editors.sound_meter import SoundMeter
-from engagecut.errors import EngagecutError
-from engagecut.files import output_file
 from engagecut.media.picture import Picture
 from engagecut.media.probe import MediaInfo, VideoInfo
 from engagecut.media.reader import Reader, read_frames
@@ -22,8 +18,6 @@ from engagecut.progress import Progress, silent
 _SMALL = (96, 54)
 # Deblocking is a quarter of the decoder's work, and changes nothing that shows at this size.
 _QUICK_DECODE = {"skip_loop_filter": "all"}
-_ARRAYS = [field.name for field in fields(Footage) if field.name not in ("media", "shots")]
-_VERSION = 1
 
 
 def measure_footage(
@@ -54,20 +48,6 @@ def measure_footage(
     return Footage(
         info, shots, pictures.looks[:, :3], pictures.looks[:, 3], pictures.motion, loudness_db, speech
     )
-
-
-def save_footage(footage: Footage, path: Path) -> None:
-    arrays = {name: array for name in _ARRAYS if (array := getattr(footage, name)) is not None}
-    with output_file(path) as scratch:
-        np.savez(scratch, version=_VERSION, ends=[shot.stop for shot in footage.shots], **arrays)
-
-
-def load_footage(info: MediaInfo, path: Path) -> Footage:
-    with np.load(path) as stored:
-        if stored["version"] != _VERSION:
-            raise EngagecutError("This video was measured by another version of engagecut. Upload it again.")
-        shots = tuple(range(*edges) for edges in pairwise([0, *stored["ends"].tolist()]))
-        return Footage(info, shots, **{name: stored.get(name) for name in _ARRAYS})
 
 
 class _PictureMeter:

@@ -92,6 +92,5 @@ def _sound_at(
     # Either side may be quiet: cutting where a sound begins or ends splits nothing.
     edge_db = footage.loudness_db[around[:, reach - 1 : reach + 1]].min(axis=1)
     heard_db = np.where(speech, level_db, edge_db)
-    return ((heard_db - heard_db.min()) / _SOUND_RANGE_DB).clip(0, 1), speech & (
-        level_db > voice_db - _GAP_DB
-    )
+    quiet_db = max(heard_db.min(), level_db.max() - _GAP_DB)
+    return ((heard_db - quiet_db) / _SOUND_RANGE_DB).clip(0, 1), speech & (level_db > voice_db - _GAP_DB)

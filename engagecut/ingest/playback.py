@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
+from engagecut.ingest.clock import TrackClock
 from engagecut.media.probe import MAX_HOURS
 from engagecut.records import Record, Second, Status
 from engagecut.streaming.audience.viewers import MAX_RATE
@@ -18,6 +19,7 @@ _ENOUGH_S = 0.5
 
 class _Report(Record):
     type: Literal["playback"]
+    sent_s: float
     media_s: float = Field(ge=0, le=MAX_HOURS * 3600)
     rate: float = Field(ge=0, le=MAX_RATE)
     """Zero while it is paused, seeking, buffering or hidden."""
@@ -32,14 +34,16 @@ class _Run:
 
 class Playback:
     def __init__(self) -> None:
+        self._clock = TrackClock()
         self._reports: deque[tuple[float, _Report]] = deque(maxlen=256)
 
     def receive(self, message: dict[str, Any], time_s: float) -> None:
-        """`time_s` is on the session's clock. Any other kind of message is ignored."""
+        """`time_s` is its arrival, on the session's clock. Any other kind of message is ignored."""
         try:
-            self._reports.append((time_s, _Report.model_validate(message)))
+            report = _Report.model_validate(message)
         except ValidationError:
             return
+        self._reports.append((self._clock.place(report.sent_s, time_s), report))
 
     def place(self, second: Second) -> Second:
         """A second in which the video did not play for the most part is paused, and keeps no measurement."""

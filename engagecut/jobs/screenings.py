@@ -19,7 +19,13 @@ from engagecut.store.uploads import Upload, take_upload
 
 
 def start_screening(
-    db: Engine, settings: Settings, owner_id: str, title: str, video: Upload, subtitles: Sequence[Upload] = ()
+    db: Engine,
+    settings: Settings,
+    owner_id: str,
+    title: str,
+    video: Upload,
+    subtitles: Sequence[Upload] = (),
+    recut_of: Screening | None = None,
 ) -> Screening:
     """Refuses what is not a video, or not subtitles, before anything is stored."""
     probe(video.path).require_video()
@@ -27,7 +33,11 @@ def start_screening(
         read_subtitles(each.path)
     with db.begin() as connection:
         screening = create_screening(
-            connection, owner_id, title.strip() or video.path.stem, f"{SOURCE}/{video.name}"
+            connection,
+            owner_id,
+            title.strip() or video.path.stem,
+            f"{SOURCE}/{video.name}",
+            recut_of=recut_of and recut_of.id,
         )
         take_upload(connection, video, source_of(settings, screening))
         for each in subtitles:

@@ -10,8 +10,9 @@ from engagecut.streaming.audience.viewers import PLAYED, Viewing, gather
 
 def placed(reports, second):
     playback = Playback()
-    for time_s, media_s, rate in reports:
-        playback.receive({"type": "playback", "media_s": media_s, "rate": rate}, time_s)
+    for time_s, media_s, rate, *delay_s in reports:
+        report = {"type": "playback", "sent_s": 1000 + time_s, "media_s": media_s, "rate": rate}
+        playback.receive(report, time_s + sum(delay_s))
     result = playback.place(Second(second=second, status=Status.OK, score=0.8))
     assert (result.score is None) == (result.status is Status.PAUSED) == (result.media_second is None)
     return result.media_second, result.media_rate
@@ -21,6 +22,7 @@ def placed(reports, second):
     ("reports", "expected"),
     [
         ([(4.9, 20, 1), (5.4, 20.52, 1), (5.9, 21, 1)], (20.1, 1)),
+        ([(4.9, 20, 1), (5.2, 20.3, 1, 0.6)], (20.1, 1)),
         ([(4.9, 20, 2)], (20.2, 2)),
         ([(4.9, 20, 1), (5.7, 20.8, 0)], (20.1, 0.7)),
         ([(4.9, 20, 1), (5.2, 90, 0), (5.3, 90, 1)], (90, 0.7)),
@@ -29,7 +31,7 @@ def placed(reports, second):
         ([(2, 20, 1)], (None, None)),
         ([(4.9, "soon", 1), (5, -3, 1), (5, 1, 99), (5, float("nan"), 1)], (None, None)),
     ],
-    ids=["playing", "fast", "pausing", "seeking", "buffering", "paused", "silent", "nonsense"],
+    ids=["playing", "delayed", "fast", "pausing", "seeking", "buffering", "paused", "silent", "nonsense"],
 )
 def test_a_second_is_placed_on_the_video(reports, expected):
     assert placed(reports, 5) == expected

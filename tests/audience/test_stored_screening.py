@@ -8,10 +8,13 @@ import pytest
 
 from engagecut.accounts.erasure import erase
 from engagecut.accounts.users import create_user
-from engagecut.editors.screening.cut import prepare_cut
+from engagecut.editors.contract import Proposal
+from engagecut.editors.export.project import export_edits
+from engagecut.editors.screening.cut import match_cuts, prepare_cut
 from engagecut.editors.screening.decisions import accepted, offered, read_review
 from engagecut.editors.screening.imports import import_files
 from engagecut.editors.screening.layout import source_of
+from engagecut.editors.screening.overview import compare_screenings, comparison_rows
 from engagecut.editors.screening.refresh import refresh
 from engagecut.editors.screening.review import adjust, decide, protect, release
 from engagecut.errors import EngagecutError, NotFound
@@ -25,7 +28,7 @@ from engagecut.streaming.audience.fold import load_audience
 from engagecut.streaming.audience.simulate import simulate_scores
 from engagecut.streaming.sink import apply
 from tests.audience.made import SECONDS, write_film, write_viewers
-from tests.support.media import write_video
+from tests.support.media import edited_clip, write_video
 
 
 @pytest.fixture(scope="module")
@@ -34,11 +37,11 @@ def film(tmp_path_factory):
 
 
 class Editor:
-    def __init__(self, db, settings, video):
+    def __init__(self, db, settings, video, **fields):
         self.db, self.settings = db, settings
         with db.begin() as connection:
-            owner_id = create_user(connection, "editor").id
-            screening = create_screening(connection, owner_id, "A cut", f"source/{video.name}")
+            owner_id = create_user(connection, video.name).id
+            screening = create_screening(connection, owner_id, "A cut", f"source/{video.name}", **fields)
         source = source_of(settings, screening)
         source.parent.mkdir(parents=True)
         self.info, self.id = probe(shutil.copy(video, source)), screening.id
@@ -195,3 +198,21 @@ def test_a_cut_that_browsers_cannot_play_gets_a_copy(db, settings, tmp_path):
     with av.open(settings.folder("screenings", editor.id) / editor.screening.playable) as copy:
         assert [stream.codec_context.name for stream in copy.streams] == ["h264", "aac"]
         assert copy.streams.video[0].frames == 20
+
+
+def test_a_cut_finished_elsewhere_is_compared_with_the_first(db, settings, tmp_path):
+    first = Editor(db, settings, edited_clip())
+    trim = Proposal(kind="trim", start_frame=100, end_frame=125, cause="", action="", fit=0)
+    second = Editor(
+        db, settings, export_edits(first.info, [trim], tmp_path / "new.mp4").path, recut_of=first.id
+    )
+    match_cuts(db, settings, second.screening)
+    for editor, level in ((first, 0.5), (second, 0.7)):
+        for own in (0, 0.01, 0.02):
+            editor.publish(editor.events_of([level + own] * 9))
+    recut = second.do(read_screening)
+    assert [round(first_s - second_s, 1) for first_s, second_s, _ in recut.recut_shared] == [0, 1]
+    with db.connect() as connection:
+        comparison = compare_screenings(connection, first.screening, recut)
+    assert comparison.difference == pytest.approx(0.2, abs=0.005)
+    assert {row["cut"] for row in comparison_rows(comparison)} == {"First cut", "New cut"}

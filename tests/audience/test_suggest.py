@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import engagecut
-from engagecut.editors.footage import load_footage, measure_footage, save_footage
+from engagecut.editors.footage import measure_footage
 from engagecut.editors.trim import propose_trim
 from engagecut.errors import EngagecutError
 from engagecut.media.probe import probe
@@ -28,9 +28,8 @@ def viewers(tmp_path_factory):
     return write_viewers(tmp_path_factory.mktemp("viewers"), scores)
 
 
-def test_footage_holds_what_the_video_does(film, tmp_path):
-    save_footage(measure_footage(probe(film)), tmp_path / "footage.npz")
-    footage = load_footage(probe(film), tmp_path / "footage.npz")
+def test_footage_holds_what_the_video_does(film):
+    footage = measure_footage(probe(film))
     assert [shot.start for shot in footage.shots] == [0, *(RATE * cut for cut in CUTS_S)]
     dull, lively = slice(380, 570), slice(200, 370)
     assert footage.motion[dull].max() < 0.002 < footage.motion[lively].min()

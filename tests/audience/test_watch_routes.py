@@ -5,7 +5,9 @@ import pytest
 
 from engagecut.accounts.consent import has_consent
 from engagecut.accounts.links import make_link
-from engagecut.store.screenings import change_screening, count_consents, create_screening
+from engagecut.editors.screening.imports import add_viewer
+from engagecut.store.screenings import change_screening, count_consents, create_screening, read_screening
+from engagecut.streaming.audience.simulate import straight_through
 
 
 @pytest.fixture
@@ -61,3 +63,18 @@ def test_a_wrong_link_says_so(visitor, screening):
     answer = visitor.get(f"/watch/{screening[1][:-3]}")
     assert answer.status_code == 404 and "wrong or has expired" in answer.text
     assert visitor.delete(f"/watch/viewers/{screening[1]}").status_code == 404
+
+
+def test_only_its_owner_gets_a_screenings_numbers(server, visitor, screening):
+    screening_id, _ = screening
+    with server.db.begin() as connection:
+        stored = read_screening(connection, screening_id)
+        add_viewer(connection, server.settings, stored, "", straight_through([0.25, 0.75]))
+    address = f"/api/screenings/{screening_id}/audience.csv"
+    assert server.client("link-owner").get(address).text.splitlines()[:4] == [
+        "second,mean,margin,viewers,replays,absent,left,viewer_1",
+        "0,-0.25,,1,0,0,0,0.25",
+        "1,0.25,,1,0,0,0,0.75",
+        "2,,,0,0,0,1,",
+    ]
+    assert [client.get(address).status_code for client in (server.client("stranger"), visitor)] == [404, 401]

@@ -7,6 +7,7 @@ from engagecut.dashboard.context import context
 from engagecut.dashboard.review.desk import Desk, change
 from engagecut.dashboard.widgets.erase import erase_button
 from engagecut.dashboard.widgets.job import job_status
+from engagecut.dashboard.widgets.links import download_url
 from engagecut.dashboard.widgets.text import plain
 from engagecut.dashboard.widgets.upload import upload
 from engagecut.jobs.kinds.screening_refresh import request_refresh
@@ -24,7 +25,10 @@ def audience_tab(desk: Desk) -> None:
             _files(desk)
     else:
         st.info("This sample takes no real viewers. For a link to send, start a screening of your own.")
-    erase_screening(screening)
+    with st.container(horizontal=True):
+        address = download_url(f"/api/screenings/{screening.id}/audience.csv")
+        st.link_button("Download the numbers", address, icon=":material/download:")
+        erase_screening(screening)
 
 
 def erase_screening(screening: Screening) -> None:

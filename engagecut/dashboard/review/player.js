@@ -2,6 +2,7 @@
 const views = new WeakMap();
 const TICKS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400];
 const LANE_PX = 24;
+const THUMBNAIL_PX = 44;
 
 export default function ({ data, parentElement }) {
   const root = parentElement.querySelector(".review");
@@ -138,14 +139,16 @@ class View {
 
   drawThumbnails(width) {
     const { strip, thumbnails, aspect } = this.data;
-    const count = Math.max(1, Math.round(width / (44 * aspect)));
+    const count = Math.max(1, Math.round(width / (THUMBNAIL_PX * Math.min(aspect, 1))));
     const row = this.$("#thumbnails");
-    if (row.children.length === count) return;
+    if (width === this.width) return;
+    // Each cell shows the middle of its picture, so that more moments fit.
+    const [cellPx, picturePx] = [width / count, Math.max(width / count, THUMBNAIL_PX * aspect)];
     const cell = (_, n) =>
       element("div", {
         backgroundImage: `url("${strip}")`,
-        backgroundSize: `${100 * thumbnails}% 100%`,
-        backgroundPositionX: `${(100 * Math.floor(((n + 0.5) / count) * thumbnails)) / (thumbnails - 1)}%`,
+        backgroundSize: `${picturePx * thumbnails}px 100%`,
+        backgroundPositionX: `${cellPx / 2 - picturePx * (Math.floor(((n + 0.5) / count) * thumbnails) + 0.5)}px`,
       });
     row.replaceChildren(...Array.from({ length: count }, cell));
   }
@@ -172,7 +175,8 @@ class View {
 
     const height = (count) => 100 - (55 * count) / (most || 1);
     const replays = runs(curve.replays.map((count) => count || null), x);
-    set("#counts .area", [trace([[0, 100], ...curve.viewers.map((count, n) => [x(n), height(count)]), [1000, 100]])]);
+    const steps = curve.viewers.flatMap((count, n) => [-0.5, 0.5].map((side) => [x(n + side), height(count)]));
+    set("#counts .area", [trace([[0, 100], ...steps, [1000, 100]])]);
     set("#counts .replays", replays.map((run) => trace(run.map(([at, count]) => [at, height(count)]))));
     this.$("#counts .title").textContent = `Seen each second, of ${audience}${replays.length ? " (dashes: replays)" : ""}`;
 

@@ -34,8 +34,9 @@ def show() -> None:
     desk = read_desk(screening.id)
     left, right = st.columns([3, 2])
     with left:
+        with st.container():  # Always there, so that the player keeps its place and plays on.
+            preview(desk)
         player(desk)
-        preview(desk)
     with right:
         first = st.session_state.setdefault(
             desk.key("first-tab"), "Suggestions" if desk.review else "Audience"

@@ -9,7 +9,7 @@ from engagecut.dashboard.widgets.text import plain
 from engagecut.dashboard.widgets.upload import upload
 from engagecut.errors import EngagecutError
 from engagecut.jobs.screenings import start_screening
-from engagecut.reports.formats import clock, counted, day, zone_named
+from engagecut.reports.formats import clock, counted, day, day_and_time, zone_named
 from engagecut.store.screenings import Screening, list_screenings, turnout
 
 
@@ -21,12 +21,12 @@ def show() -> None:
     erasure_outcome()
     st.caption("Upload a cut, send its link to viewers, and see where their attention drifted.")
     with st.expander("New screening", expanded=not screenings, icon=":material/add:"):
-        _new_screening()
+        _new_screening([each for each in screenings if each.playable and not each.simulated])
     for screening in screenings:
         _row(screening)
 
 
-def _new_screening() -> None:
+def _new_screening(earlier: list[Screening]) -> None:
     videos = upload("The cut", "screening-cut", "video/*,.mkv,.mxf,.mov")
     subtitles = upload(
         "Subtitles to retime with it (optional)", "screening-subtitles", ".srt,.vtt", multiple=True
@@ -34,10 +34,19 @@ def _new_screening() -> None:
     title = st.text_input(
         "Title that viewers see", placeholder=videos[0].path.stem if videos else "", max_chars=200
     )
+    names = {
+        each.id: f"{each.title}, {day_and_time(each.created_at, zone_named(st.context.timezone))}"
+        for each in earlier
+    }
+    label = "This is a new cut of (optional: compares the two audiences)"
+    first_id = st.selectbox(label, list(names), None, names.__getitem__) if earlier else None
+    first = next((each for each in earlier if each.id == first_id), None)
     if st.button("Create screening", type="primary", disabled=not videos):
         here = context()
         try:
-            screening = start_screening(here.db, here.settings, here.user.id, title, videos[0], subtitles)
+            screening = start_screening(
+                here.db, here.settings, here.user.id, title, videos[0], subtitles, first
+            )
         except EngagecutError as error:
             st.error(plain(str(error)))
         else:

@@ -1,15 +1,17 @@
 """A screening's cut on disk: the video, what was measured of it, its thumbnails and a copy for browsers."""
 
-from dataclasses import replace
+from dataclasses import astuple
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import Engine
 
-from engagecut.editors.contract import Footage
-from engagecut.editors.footage import load_footage, measure_footage, save_footage
-from engagecut.editors.screening.layout import FOOTAGE, PLAYABLE, STRIP, THUMBNAILS, source_of
+from engagecut.editors.footage import measure_footage
+from engagecut.editors.matching import shared_material
+from engagecut.editors.screening.layout import PLAYABLE, STRIP, THUMBNAILS, source_of
+from engagecut.editors.screening.measurements import load_footage, save_footage
 from engagecut.media.encode import VideoWriter, even
 from engagecut.media.images import save_image
 from engagecut.media.picture import Picture
@@ -18,7 +20,7 @@ from engagecut.media.reader import read_frames
 from engagecut.media.soundtrack import kept
 from engagecut.progress import Progress, span
 from engagecut.settings import Settings
-from engagecut.store.screenings import Screening
+from engagecut.store.screenings import Screening, change_screening, related_screenings
 
 _THUMBNAIL_SIDE = 128
 _COPY_SIDE = 1280
@@ -41,16 +43,21 @@ def prepare_cut(settings: Settings, screening: Screening, progress: Progress) ->
             thumbnails.extend([small] * (due - len(thumbnails)))
 
     share = 1 if as_it_is else 0.25
-    save_footage(measure_footage(info, span(progress, 0, share), on_picture=collect), folder / FOOTAGE)
+    save_footage(settings, screening, measure_footage(info, span(progress, 0, share), on_picture=collect))
     save_image(folder / STRIP, np.hstack(thumbnails + thumbnails[-1:] * (THUMBNAILS - len(thumbnails))))
     if not as_it_is:
         _write_copy(info, folder / PLAYABLE, span(progress, share, 1))
     return screening.source if as_it_is else PLAYABLE, duration_s
 
 
-def footage_of(settings: Settings, screening: Screening) -> Footage:
-    folder = settings.folder("screenings", screening.id)
-    return replace(load_footage(probe(source_of(settings, screening)), folder / FOOTAGE), folder=folder)
+def match_cuts(db: Engine, settings: Settings, recut: Screening) -> None:
+    """A cut that was finished in another program has no list of edits, so its pictures are matched."""
+    with db.connect() as connection:
+        related = related_screenings(connection, recut)
+    if first := next((each for each in related if each.id == recut.recut_of), None):
+        shared = shared_material(load_footage(settings, first), load_footage(settings, recut))
+        with db.begin() as connection:
+            change_screening(connection, recut.id, recut_shared=[astuple(each) for each in shared])
 
 
 def _plays_everywhere(info: MediaInfo) -> bool:

@@ -12,17 +12,21 @@ from engagecut.store.screenings import Screening
 from engagecut.streaming.audience.curve import Curve, curve_of, deviations
 from engagecut.streaming.audience.dips import MIN_VIEWERS
 from engagecut.streaming.audience.fold import load_audience
+from engagecut.streaming.audience.viewers import Audience
 
 _MOST_POINTS = 3600
 
 
 def overview(connection: Connection, screening: Screening) -> dict[str, Any]:
     """Each series has a value for every `step_s`, or None where it is unknown."""
-    audience = load_audience(connection, screening.id, screening.duration_s)
-    curve = curve_of(deviations(audience))
-    step_s = math.ceil(len(curve.mean) / _MOST_POINTS)
-    left_s = audience.left_s[~np.isnan(audience.left_s)]
-    series = {
+    series = series_of(load_audience(connection, screening.id, screening.duration_s))
+    step_s = math.ceil(len(series["mean"]) / _MOST_POINTS)
+    return {"step_s": step_s, **{name: _thinned(values, step_s) for name, values in series.items()}}
+
+
+def series_of(audience: Audience) -> dict[str, NDArray[Any]]:
+    curve, left_s = curve_of(deviations(audience)), audience.left_s[~np.isnan(audience.left_s)]
+    return {
         "mean": curve.mean,
         "margin": _margin(curve),
         "viewers": curve.viewers,
@@ -30,7 +34,6 @@ def overview(connection: Connection, screening: Screening) -> dict[str, Any]:
         "absent": audience.absent.sum(axis=0),
         "left": np.cumsum(np.bincount(left_s.astype(int), minlength=len(curve.mean))),
     }
-    return {"step_s": step_s, **{name: _thinned(values, step_s) for name, values in series.items()}}
 
 
 def compare_screenings(connection: Connection, first: Screening, second: Screening) -> Comparison:

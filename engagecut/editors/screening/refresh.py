@@ -5,8 +5,8 @@ import time
 from sqlalchemy import Engine
 
 from engagecut.editors.ranking import finish, propose
-from engagecut.editors.screening.cut import footage_of
 from engagecut.editors.screening.decisions import Reviewed, carry_over, read_review, write_review
+from engagecut.editors.screening.measurements import load_footage
 from engagecut.settings import Settings
 from engagecut.store.screenings import change_screening, read_screening
 from engagecut.store.viewings import mark_read
@@ -22,7 +22,7 @@ def refresh(db: Engine, settings: Settings, screening_id: str) -> None:
         screening = read_screening(connection, screening_id)
         audience = load_audience(connection, screening_id, screening.duration_s)
     evidence = weigh(audience, Retention(**screening.retention) if screening.retention else None)
-    footage = footage_of(settings, screening)
+    footage = load_footage(settings, screening)
     fresh = propose(footage, evidence.stretches, [range(*part) for part in screening.protected])
     with db.begin() as connection:
         read_screening(connection, screening_id, lock=True)

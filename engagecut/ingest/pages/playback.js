@@ -7,7 +7,8 @@ export function reportPlayback(video, send) {
   function report() {
     const ready = video.readyState >= video.HAVE_FUTURE_DATA;
     const playing = ready && !(video.paused || video.ended || video.seeking || document.hidden);
-    send({ type: "playback", media_s: video.currentTime, rate: playing ? video.playbackRate : 0 });
+    const sent_s = (performance.timeOrigin + performance.now()) / 1000;
+    send({ type: "playback", sent_s, media_s: video.currentTime, rate: playing ? video.playbackRate : 0 });
   }
   for (const name of EVENTS) video.addEventListener(name, report);
   setInterval(report, EVERY_MS);

@@ -12,7 +12,7 @@ from engagecut.store.screenings import change_screening, read_screening
 def run(job: JobContext) -> dict[str, Any]:
     from engagecut.editors.contract import Proposal
     from engagecut.editors.export.files import write_timeline
-    from engagecut.editors.screening.cut import prepare_cut
+    from engagecut.editors.screening.cut import match_cuts, prepare_cut
     from engagecut.editors.screening.refresh import refresh
     from engagecut.editors.timeline.build import build_timeline
     from engagecut.media.probe import probe
@@ -29,6 +29,8 @@ def run(job: JobContext) -> dict[str, Any]:
         source.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         shutil.move(job.folder / source.name, source)
     playable, duration_s = prepare_cut(job.settings, screening, span(job.progress, rendered, 0.98))
+    if screening.recut_of and not screening.recut_shared:
+        match_cuts(job.db, job.settings, screening)
     with job.db.begin() as connection:
         change_screening(connection, screening.id, playable=playable, duration_s=duration_s)
     refresh(job.db, job.settings, screening.id)

@@ -1,0 +1,33 @@
+"""Keeps what was measured of a screening's cut, so that the cut is decoded only once."""
+
+from dataclasses import fields
+from itertools import pairwise
+
+import numpy as np
+
+from engagecut.editors.contract import Footage
+from engagecut.editors.screening.layout import FOOTAGE, source_of
+from engagecut.errors import EngagecutError
+from engagecut.files import output_file
+from engagecut.media.probe import probe
+from engagecut.settings import Settings
+from engagecut.store.screenings import Screening
+
+_ARRAYS = [field.name for field in fields(Footage) if field.name not in ("media", "shots", "folder")]
+_VERSION = 1
+
+
+def save_footage(settings: Settings, screening: Screening, footage: Footage) -> None:
+    arrays = {name: array for name in _ARRAYS if (array := getattr(footage, name)) is not None}
+    with output_file(settings.folder("screenings", screening.id) / FOOTAGE) as scratch:
+        np.savez(scratch, version=_VERSION, ends=[shot.stop for shot in footage.shots], **arrays)
+
+
+def load_footage(settings: Settings, screening: Screening) -> Footage:
+    folder = settings.folder("screenings", screening.id)
+    with np.load(folder / FOOTAGE) as stored:
+        if stored["version"] != _VERSION:
+            raise EngagecutError("This video was measured by another version of engagecut. Upload it again.")
+        shots = tuple(range(*edges) for edges in pairwise([0, *stored["ends"].tolist()]))
+        arrays = {name: stored.get(name) for name in _ARRAYS}
+    return Footage(probe(source_of(settings, screening)), shots, **arrays, folder=folder)
