@@ -136,7 +136,7 @@ def _blend(times_s: Floats, eases_in: bool, eases_out: bool) -> Floats:
 def _fit(footage: Footage, frames: range) -> float:
     """A move does nothing for dead air or a dark picture, so there it ranks below the other edits."""
     part = slice(frames.start, frames.stop)
-    dark = np.median(footage.colour[part, 0]) < min(30, 0.6 * np.median(footage.colour[:, 0]))
+    dark = np.median(footage.colour[part, 0]) < min(30, 0.6 * float(np.median(footage.colour[:, 0])))
     speech = footage.speech
     dead_air = speech is not None and speech[part].mean() < speech.mean() / 2
     return 0.3 if dark or dead_air else 0.55

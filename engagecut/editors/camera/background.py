@@ -76,7 +76,7 @@ def find_background(first: Floats, last: Floats, trust: Floats, aspect: float, p
     for _ in range(3):
         homography = fit(last, first, best)
         typical = np.average(misses(homography, last, first), weights=best)
-        best = agreement(homography, np.clip(2 * typical, 0.1 * pixel, tolerance))
+        best = agreement(homography, float(np.clip(2 * typical, 0.1 * pixel, tolerance)))
     return best
 
 

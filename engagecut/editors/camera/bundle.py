@@ -4,6 +4,7 @@ Each point is a ray from the keyframe that first saw it, and a nearness (inverse
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -103,7 +104,8 @@ class Bundle:
     def _cost(self, scene: Scene, bound: float) -> float:
         return float(np.log1p((self._errors(scene) / bound) ** 2).sum())
 
-    def _equations(self, scene: Scene, bound: float) -> tuple[Floats, ...]:
+    def _equations(self, scene: Scene, bound: float) -> tuple[NDArray[Any], ...]:
+        """The normal equations' blocks: cameras, their coupling to points, points, and the two slopes."""
         at = self._in_camera(scene)
         depth = np.maximum(at[:, 2:], 0.05)
         flat = at[:, :2] / depth

@@ -1,5 +1,6 @@
 """Carries a move over to a still or a shot, and renders it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -68,17 +69,19 @@ def mimic_camera(
     with output_file(Path(out), inputs) as scratch:
         source = open_target(Path(target))
         nearness = None if depth is None else load_nearness(Path(depth), source.size, white_is_far)
-        move = reference
-        if not isinstance(move, Move):
-            move = read_camera_move(move, start_s=start_s, end_s=end_s, progress=span(progress, 0, 0.3))
+        output = (even(size[0]), even(size[1])) if size else source.usual_output
+        stage = Stage(source.size, output, max_enlargement=max_enlargement)
+        face_settings = (settings or load_settings()) if keep_faces else None
+        with ThreadPoolExecutor(1) as beside:
+            staged = beside.submit(lambda: with_subject(stage, source.samples(), face_settings))
+            move = reference
+            if not isinstance(move, Move):
+                move = read_camera_move(move, start_s=start_s, end_s=end_s, progress=span(progress, 0, 0.3))
+            progress(0.3, "Framing the move")
+        stage = staged.result()
         rate = source.rate if isinstance(source, Shot) else fps or move.rate
         frames, timing_notes = _length(source, rate, seconds or move.seconds)
-        output = (even(size[0]), even(size[1])) if size else source.usual_output
         track = strength * move.track(frames, rate, output[0] / output[1], shake)
-
-        progress(0.3, "Framing the move")
-        stage = Stage(source.size, output, max_enlargement=max_enlargement)
-        stage = with_subject(stage, source.samples(), (settings or load_settings()) if keep_faces else None)
         if nearness is not None:
             stage = replace(stage, nearness=(float(nearness.min()), float(nearness.max())))
             if not move.parallax:  # A flat reference cannot tell, and whoever gives depth wants parallax.

@@ -69,7 +69,7 @@ def move_in(info: MediaInfo, frames: range, lens: Lens, allow_still: bool, progr
 
     shots: list[Move] = []
     for shot in moves_by_shot(grays(), rate, lens, frames.start):
-        if shot.seconds >= min(_SHORTEST_S, len(frames) / rate / 2):
+        if shot.seconds >= min(_SHORTEST_S, len(frames) / float(rate) / 2):
             shots.append(shot)
             if swings(shot) or is_shaky(shot):
                 break

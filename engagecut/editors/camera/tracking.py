@@ -66,9 +66,9 @@ class _Run:
         before, points = _match_exposure(self.gray, gray), self.trail[-1].copy()
         guess = np.linalg.matrix_power(np.vstack([self.guess, [0, 0, 1]]), frames)[:2]
         found, good = _follow(before, gray, points, guess)
-        if good.mean() < 0.5 and (guess := _search(before, gray)) is not None:
+        if good.mean() < 0.5 and (rough := _search(before, gray)) is not None:
             found, good = max(
-                (found, good), _follow(before, gray, points, guess), key=lambda each: each[1].sum()
+                (found, good), _follow(before, gray, points, rough), key=lambda each: each[1].sum()
             )
         if good.sum() < max(MIN_POINTS, 0.15 * len(points)):
             return False

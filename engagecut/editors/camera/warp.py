@@ -31,7 +31,7 @@ class Parallax(NamedTuple):
 def planes(frame: av.VideoFrame) -> list[Plane]:
     """Views of the frame's own memory."""
     return [
-        np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+        np.asarray(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
         for plane in frame.planes
     ]
 

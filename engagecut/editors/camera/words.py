@@ -50,7 +50,9 @@ def swings(move: Move) -> list[Swing]:
     found = [
         _swing(path[:, channel], first, last, channel)
         for channel in _VERBS
-        for first, last in _monotone_runs(path[:, channel], max(_NOTICED, np.ptp(path[:, channel]) / 3))
+        for first, last in _monotone_runs(
+            path[:, channel], max(_NOTICED, float(np.ptp(path[:, channel])) / 3)
+        )
     ]
     found.sort(key=lambda swing: -swing.size)
     return sorted(swing for swing in found[:_MOST_PHRASES] if swing.size >= max(_NOTICED, found[0].size / 5))
