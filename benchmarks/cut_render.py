@@ -45,7 +45,7 @@ def prepare(film: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     picture = ["-vf", "scale=1920:1080,setsar=1,fps=24", "-frames:v", GOP_FRAMES, "-sc_threshold", 0]
     run(*FFMPEG, "-ss", 8, "-i", film, *picture, *ENCODE, "-an", work / "gop.mp4")
-    for seconds in (20, 120, 600):
+    for seconds in (20, 60, 600):
         inputs = ["-stream_loop", -1, "-i", work / "gop.mp4", "-stream_loop", -1, "-i", film]
         streams = ["-map", "0:v", "-map", "1:a:0", "-c:v", "copy", *SOUND, "-ac", 2, "-ar", 48000]
         run(*FFMPEG, *inputs, *streams, "-t", seconds, work / f"{seconds}.mp4")
@@ -94,7 +94,8 @@ def theirs(video: Path, spans: list[tuple[int, int]]) -> tuple[float, float, flo
 
 
 def memory(work: Path) -> None:
-    report("10 minutes, 10 trims", ours(project(work / "600.mp4", each_minute(10))))
+    for seconds in (60, 600):
+        report(f"{seconds} s, one trim", ours(project(work / f"{seconds}.mp4", each_minute(1))))
     for count in (10, 100):
         report(f"{count} clips with dissolves", run(sys.executable, "-m", __spec__.name, "join", count, work))
 
@@ -127,7 +128,7 @@ def main(what: str, *arguments: str) -> None:
                 report(f"{suffix}, {count} trims", ours(folder, suffix))
     else:
         video, spans = (
-            (work / "120.mp4", each_minute(2)) if what == "trims" else (work / "20-mpeg4.mp4", [(200, 230)])
+            (work / "60.mp4", each_minute(1)) if what == "trims" else (work / "20-mpeg4.mp4", [(200, 230)])
         )
         report(what, ours(project(video, spans)), theirs(video, spans))
 

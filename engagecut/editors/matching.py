@@ -12,7 +12,7 @@ from scipy.ndimage import uniform_filter1d
 from scipy.signal import oaconvolve
 
 from engagecut.editors.contract import Footage
-from engagecut.reports.comparison import Shared
+from engagecut.reports.shared import Shared
 
 WINDOW_S = 4
 _FOUND, _LEAD, _HOLDS = 0.65, 0.15, 0.55

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import av
@@ -10,14 +10,15 @@ from av.container import OutputContainer
 
 from engagecut.errors import EngagecutError
 from engagecut.files import output_file
+from engagecut.media.ahead import ahead
 from engagecut.media.soundtrack import Soundtrack
 
 FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
 
 
 class Muxer:
-    def __init__(self, container: OutputContainer) -> None:
-        self.container = container
+    def __init__(self, container: OutputContainer, cleanup: ExitStack) -> None:
+        self.container, self._cleanup = container, cleanup
         self._sound: Iterator[av.Packet] = iter(())
         self._waiting: av.Packet | None = None
 
@@ -25,7 +26,9 @@ class Muxer:
         """Call it once the video stream has been added, so that it comes first."""
         tracks = [add(self.container) for add in soundtracks]
         self.container.start_encoding()
-        self._sound = heapq.merge(*tracks, key=_time_s)
+        # Sound is most of the work where pictures are copied, so it gets on while others are being encoded.
+        sound = ahead(heapq.merge(*tracks, key=_time_s), batch=50, batches=120)
+        self._sound = self._cleanup.enter_context(closing(sound))
         self._waiting = next(self._sound, None)
 
     def write(self, packets: Iterable[av.Packet]) -> None:
@@ -49,10 +52,11 @@ def open_output(path: Path, inputs: Iterable[Path] = (), timecode: str | None = 
     with (
         output_file(path, inputs) as scratch,
         av.open(f"file:{scratch}", "w", format=kind, container_options=options) as container,
+        ExitStack() as cleanup,
     ):
         if timecode:
             container.metadata["timecode"] = timecode
-        muxer = Muxer(container)
+        muxer = Muxer(container, cleanup)
         yield muxer
         muxer.write_sound(float("inf"))
 

@@ -9,6 +9,7 @@ import numpy as np
 from av.container import OutputContainer
 from numpy.typing import NDArray
 
+from engagecut.media.ahead import ahead
 from engagecut.media.probe import MediaInfo, open_media
 from engagecut.media.reader import read_sound
 from engagecut.media.sound import Sound
@@ -84,7 +85,7 @@ def encoded(blocks: Iterable[Samples], form: SoundFormat, tags: dict[str, str]) 
 
     def packets(stream: av.AudioStream) -> Iterator[av.Packet]:
         position = 0
-        for block in blocks:
+        for block in ahead(blocks, batch=1, batches=4):
             if block.size:
                 frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", form.layout)
                 frame.sample_rate, frame.pts, frame.time_base = form.rate, position, Fraction(1, form.rate)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from engagecut.reports.formats import clock, counted
+from engagecut.reports.shared import Shared
 from engagecut.streaming.audience.curve import Curve, curve_of
 from engagecut.streaming.audience.viewers import Audience
 
@@ -23,15 +24,6 @@ MAX_STRETCHES = 30
 """In a long video stretches grow instead, since each one more widens the intervals of all."""
 
 Table = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Shared:
-    """The same material, from `first_s` in one cut and from `second_s` in the other."""
-
-    first_s: float
-    second_s: float
-    length_s: float
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from engagecut.reports.comparison import Shared
+from engagecut.reports.shared import Shared
 from engagecut.streaming.audience.viewers import Audience
 
 SHARED = [Shared(0, 0, 40.4), Shared(50.7, 40.4, 69.3)]

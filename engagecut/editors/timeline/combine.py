@@ -16,7 +16,7 @@ from engagecut.errors import EngagecutError
 from engagecut.media.probe import MediaInfo
 from engagecut.media.timecode import Clock, clock_of
 from engagecut.records import Record
-from engagecut.reports.comparison import Shared
+from engagecut.reports.shared import Shared
 
 EFFECT_KINDS = ("restyle", "grade", "camera")
 """In the order in which they apply to one frame."""
