@@ -43,4 +43,4 @@ def test_an_editor_previews_changes_and_exports(server, page, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("link", name=re.compile(r"Download transitions\W+xml$")).click()
     text = download.value.path().read_text()
-    assert "windmill" in text and "D:/Rushes/two.mp4" in text
+    assert "Windmill" in text and "D:/Rushes/two.mp4" in text
