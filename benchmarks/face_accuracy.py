@@ -50,7 +50,8 @@ def scored(images):
 def pose():
     table = pd.read_csv(DATA / "head_pose" / "labels.csv")
     paths = [str(DATA / "head_pose" / name) for name in table.file]
-    table = table.join(scored(cv2.imread(path, cv2.IMREAD_COLOR_RGB) for path in paths))
+    ours = scored(cv2.imread(path, cv2.IMREAD_COLOR_RGB) for path in paths)
+    table = table.join(ours[["yaw_deg", "pitch_deg"]])
     x, y, z = stock(*paths)["facing"].T
     table["stock_yaw_deg"], table["stock_pitch_deg"] = np.degrees(
         [np.arctan2(-x, z), np.arctan2(y, np.hypot(x, z))]

@@ -106,5 +106,5 @@ def prepare():
 
 
 if __name__ == "__main__":
-    for step in sys.argv[1:] or ("clips", "command", "memory"):
+    for step in sys.argv[1:] or ("memory", "command", "clips"):  # A child's peak memory starts at ours.
         {"prepare": prepare, "clips": clips, "command": command, "memory": memory}[step]()

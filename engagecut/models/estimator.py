@@ -124,7 +124,9 @@ class Estimator:
         status = self._status(second, face, voice, dropped)
         fields: dict[str, Any] = {"cues": voice.cues}
         if status == Status.OK:
-            fields = self._scorer.score(face.cues, voice, face.coverage) | {"coverage": face.coverage}
+            fields = self._scorer.score(face.cues, voice, face.coverage, face.directions) | {
+                "coverage": face.coverage
+            }
         elif status == Status.VOICE_ONLY:
             fields = self._scorer.score({}, voice) | {"coverage": 1.0}
         record = Second(

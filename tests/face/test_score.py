@@ -77,6 +77,14 @@ def test_eyes_that_stay_on_the_screen_make_up_for_a_turned_head():
     assert last({"yaw_deg": 28, "gaze_x_deg": -24})["score"] > 0.85
 
 
+def test_half_a_second_of_looking_away_costs_half():
+    ahead, away = {"yaw_deg": 0}, {"yaw_deg": 60}
+    scores = [
+        Scorer(Options()).score(CALM, DEAF, 1, pair)["score"] for pair in ([ahead], [ahead, away], [away])
+    ]
+    assert scores[1] == pytest.approx((scores[0] + scores[2]) / 2, abs=0.01)
+
+
 def test_crying_is_high_affect_and_never_a_drop():
     crying = {"eye_open": 0.02, "pitch_deg": -25, "expression": 0.8}
     assert last(crying, affect=True)["affect"] > 0.7

@@ -35,6 +35,8 @@ class Track:
         change = self._carrier.align(canvas)
         eyes, mouth, rest = (found > limit for found, limit in zip(change, _UNCHANGED, strict=True))
         abrupt = change.face > _ABRUPT
+        if abrupt and age_s < wait_s / 2:
+            return Sighting(self._face, measured=False, eyes_current=False, mouth_current=False)
         if not (abrupt or age_s >= (wait_s if eyes or mouth or rest else _LONGEST_CARRY_S)):
             if not eyes or self._eye_runs < 1:
                 self._face = self._carrier.face()

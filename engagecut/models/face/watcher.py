@@ -14,6 +14,7 @@ from engagecut.models.face.mesh import Face, FaceNetworks
 from engagecut.models.face.shape import measure
 from engagecut.models.face.track import Sighting
 
+_DIRECTIONS = ("yaw_deg", "pitch_deg", "gaze_x_deg")
 _NARROW_EYES = 0.22
 _STILL_LEVEL, _STILL_SHARE = 2, 0.004
 
@@ -27,6 +28,8 @@ class FaceSecond:
     cues: dict[str, float] = field(default_factory=dict)
     mouth: list[tuple[float, float]] = field(default_factory=list)
     """Times and openings, for telling who speaks."""
+    directions: list[dict[str, float]] = field(default_factory=list)
+    """Where head and eyes pointed on each picture, blinks apart."""
 
 
 @dataclass
@@ -66,8 +69,10 @@ class Watcher:
         times_s = np.array([time_s for time_s, _ in seen.sightings])
         points = np.array([sighting.face.points for _, sighting in seen.sightings])
         series = measure(points)
-        # A median is deaf to a blink or a syllable, and hardly depends on the sampling rate.
-        cues = dict(zip(series, np.median(list(series.values()), axis=1).tolist(), strict=True))
+        # The mean of the middle half is deaf to a blink, and hardly depends on the sampling rate.
+        quarter = len(points) // 4
+        middle = np.sort(list(series.values()), axis=1)[:, quarter : len(points) - quarter]
+        cues = dict(zip(series, middle.mean(axis=1).tolist(), strict=True))
         eyes, mouth = np.array([(each.eyes_current, each.mouth_current) for _, each in seen.sightings]).T
         cues |= self._gestures(second, times_s, eyes, series) | {"face_width": seen.width}
         if self._expressions or cues["eye_open"] < _NARROW_EYES:
@@ -75,7 +80,11 @@ class Watcher:
             cues |= {} if weights is None else {"expression": intensity(weights)}
         quarters = len({int(time_s * 4) for time_s in seen.times_s})
         openings = list(zip(times_s[mouth].tolist(), series["mouth_open"][mouth].tolist(), strict=True))
-        return FaceSecond(pictures, quarters / 4 * len(times_s) / pictures, False, cues, openings)
+        unblinking = np.flatnonzero(series["eye_open"] >= 0.6 * cues["eye_open"])
+        directions = [
+            {name: float(series[name][i]) for name in _DIRECTIONS if name in series} for i in unblinking
+        ]
+        return FaceSecond(pictures, quarters / 4 * len(times_s) / pictures, False, cues, openings, directions)
 
     def _gestures(
         self, second: int, times_s: Floats, eyes: Floats, series: dict[str, Floats]

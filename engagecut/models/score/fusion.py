@@ -3,6 +3,8 @@
 It follows the two states of Guhan et al. (arXiv 2011.08690), with stated rules in place of learned weights.
 """
 
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 from engagecut.models.score.attention import CALM, excuse, face_losses, remaining, step, voice_losses, yawn
@@ -29,7 +31,13 @@ class Scorer:
         self._options, self._resting = options, Resting()
         self._usual, self._moved, self._spoke, self._nodding = _UNSEEN, 0.0, 0.0, 0.0
 
-    def score(self, face: dict[str, float], voice: VoiceSecond, coverage: float = 1.0) -> dict[str, Any]:
+    def score(
+        self,
+        face: dict[str, float],
+        voice: VoiceSecond,
+        coverage: float = 1.0,
+        directions: Sequence[dict[str, float]] = (),
+    ) -> dict[str, Any]:
         """The fields of a `Second`. With no `face` cues, the voice is scored alone."""
         own = min(1.0, (voice.own_speech or 0) / 0.3)
         speaking, self._spoke = max(own, self._spoke / 2), own  # A pause for breath is part of speaking.
@@ -39,7 +47,7 @@ class Scorer:
             self._resting.meet(cues)
             cues |= self._resting.relative(cues) | {"yawn": yawn(cues)}
             self._moved = max(_strength(cues), self._moved * _MOVED_FADES)
-            seen = face_losses(cues)
+            seen = self._mean_losses(cues, directions or [{}])
             self._resting.adapt(cues, remaining(seen))
             losses = excuse(seen, cues, speaking, self._moved)
             self._usual += (remaining(losses) - self._usual) / 30
@@ -63,6 +71,14 @@ class Scorer:
             "reasons": _named(losses, lifts),
             "cues": {name: round(value, 4) for name, value in cues.items()},
         }
+
+    def _mean_losses(
+        self, cues: dict[str, float], directions: Sequence[dict[str, float]]
+    ) -> dict[str, float]:
+        """Picture by picture, so that half a second of looking away costs half."""
+        pictures = (cues | {name: each[name] for name in each if name in cues} for each in directions)
+        losses = [face_losses(picture | self._resting.relative(picture)) for picture in pictures]
+        return {reason: fmean(each[reason] for each in losses) for reason in losses[0]}
 
 
 def score_alone(face: dict[str, float]) -> dict[str, Any]:

@@ -1,12 +1,23 @@
 """A person's resting pose. Cameras sit off to the side, so cues count from here and not from frontal."""
 
-# Where each starts, and its bounds: five minutes on a phone must not become the baseline.
+from typing import NamedTuple
+
+
+class _Limits(NamedTuple):
+    """Five minutes on a phone must not become the baseline, and one glance must not move it far."""
+
+    start: float
+    low: float
+    high: float
+    step: float
+
+
 _LIMITS = {
-    "yaw_deg": (0.0, -25.0, 25.0),
-    "pitch_deg": (0.0, -15.0, 15.0),
-    "gaze_x_deg": (0.0, -8.0, 8.0),
-    "eye_open": (0.3, 0.16, 0.4),
-    "brow": (0.26, 0.18, 0.34),
+    "yaw_deg": _Limits(0, -25, 25, 3),
+    "pitch_deg": _Limits(0, -15, 15, 3),
+    "gaze_x_deg": _Limits(0, -8, 8, 0.7),
+    "eye_open": _Limits(0.3, 0.16, 0.4, 0.03),
+    "brow": _Limits(0.26, 0.18, 0.34, 0.02),
 }
 _HEAD_UP_DEG, _OPEN = -14.0, 0.11
 _MEMORY_S = 90
@@ -17,12 +28,12 @@ _CALM = 0.65, 0.75
 
 class Resting:
     def __init__(self) -> None:
-        self._rest = {cue: start for cue, (start, _, _) in _LIMITS.items()}
+        self._rest = {cue: limits.start for cue, limits in _LIMITS.items()}
         self._seconds = 0
 
     def meet(self, cues: dict[str, float]) -> None:
         """Eyes that are narrow from the start, with the head up, are so by nature or by a blurred picture."""
-        usual, narrowest, _ = _LIMITS["eye_open"]
+        usual, narrowest, *_ = _LIMITS["eye_open"]
         if not self._seconds and cues["pitch_deg"] > _HEAD_UP_DEG and cues["eye_open"] > _OPEN:
             self._rest["eye_open"] = min(usual, max(narrowest, cues["eye_open"]))
 
@@ -43,6 +54,7 @@ class Resting:
             return
         self._seconds += 1
         rate = 1 / min(self._seconds + 1, _MEMORY_S)
-        for cue, (_, low, high) in _LIMITS.items():
+        for cue, (_, low, high, step) in _LIMITS.items():
             if cue in cues:
-                self._rest[cue] = min(high, max(low, self._rest[cue] + rate * (cues[cue] - self._rest[cue])))
+                moved = min(step, max(-step, rate * (cues[cue] - self._rest[cue])))
+                self._rest[cue] = min(high, max(low, self._rest[cue] + moved))
