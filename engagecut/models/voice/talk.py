@@ -43,14 +43,14 @@ class Floor:
                 self._bids.pop(side, None)
         if holding:
             return {}
-        side = max(self._bids, key=lambda side: self._bids[side][1], default=None)
+        bidder = max(self._bids, key=lambda side: self._bids[side][1], default=None)
         offered_s = self._held_until_s if self._holder == _OTHER else None
         if offered_s is not None and second - offered_s > OFFER_LAPSES_S:
             offered_s = None  # By now it is a shared silence, not a slow answer.
-        if side is not None and self._bids[side][1] >= MIN_TURN_S:
-            start_s, spoken_s = self._bids[side]
-            self._holder, self._held_until_s, self._bids = side, min(start_s + spoken_s, second + 1), {}
-            self.turns[side] += 1
+        if bidder is not None and self._bids[bidder][1] >= MIN_TURN_S:
+            start_s, spoken_s = self._bids[bidder]
+            self._holder, self._held_until_s, self._bids = bidder, min(start_s + spoken_s, second + 1), {}
+            self.turns[bidder] += 1
             return {} if offered_s is None else {"response_s": round(max(start_s - offered_s, 0.0), 2)}
         if not own and not other:
             self._bids = {}

@@ -49,8 +49,8 @@ class Segmenter:
     def add(self, heard: Heard, speakers: list[Side | None]) -> list[Utterance]:
         closed: list[Utterance] = []
         rows = zip(heard.frames, heard.probabilities.tolist(), heard.level_db.tolist(), speakers, strict=True)
-        for index, (samples, *rest) in enumerate(rows):
-            frame = _Frame(heard.start_s + index * FRAME_S, samples[CONTEXT:], *rest)
+        for index, (samples, probability, level_db, speaker) in enumerate(rows):
+            frame = _Frame(heard.start_s + index * FRAME_S, samples[CONTEXT:], probability, level_db, speaker)
             self._quiet_frames = 0 if frame.speaker else self._quiet_frames + 1
             if self._open:
                 self._open.append(frame)
