@@ -3,6 +3,7 @@
 import numpy as np
 
 from engagecut.editors.contract import Finding, Footage
+from engagecut.editors.spans import frames_of, main_shot, shots_in
 
 _FROZEN, _STILL, _BUSY = 0.0003, 0.004, 0.01
 _SILENT_DB = -55.0
@@ -22,7 +23,7 @@ class Causes:
 
     def of(self, finding: Finding) -> str:
         part = slice(finding.start_frame, finding.end_frame)
-        traits = [*self._sound(part), *self._picture(part), *self._pace(part)]
+        traits = [*self._sound(part), *self._picture(part), *self._pace(finding)]
         if not traits:
             return "Nothing in the picture or the sound stands out here, so look at what is said and shown."
         listed = traits[0] if len(traits) == 1 else f"{', '.join(traits[:-1])} and {traits[-1]}"
@@ -57,9 +58,8 @@ class Causes:
             traits.append("there is much more movement than usual")
         return traits
 
-    def _pace(self, part: slice) -> list[str]:
-        shots = [shot for shot in self._footage.shots if shot.start < part.stop and part.start < shot.stop]
-        main = max(shots, key=lambda shot: min(shot.stop, part.stop) - max(shot.start, part.start))
+    def _pace(self, finding: Finding) -> list[str]:
+        shots, main = shots_in(self._footage, frames_of(finding)), main_shot(self._footage, finding)
         if len(main) > max(8 * self._rate, 2.5 * self._shot_frames):
             return [f"one shot runs for {len(main) / self._rate:.0f} s"]
         if len(shots) >= 4 and np.median([len(shot) for shot in shots]) < self._shot_frames / 2.5:

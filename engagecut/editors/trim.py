@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engagecut.editors.contract import Finding, Footage, Proposal
+from engagecut.editors.spans import shots_in
 
 _NEAR_S, _FAR_S = 2.0, 5.0
 _SHORTEST_S = 0.5
@@ -61,7 +62,8 @@ def _best_cut(footage: Footage, edge: int, first: int, last: int, kept_side: int
     rate, cuts = float(video.rate), np.arange(first, last + 1)
     distance_s = np.abs(cuts - edge) / rate
     cost = distance_s + _FAR_COST * (distance_s > _NEAR_S)
-    boundaries = np.array([0, *(shot.stop for shot in footage.shots)])
+    near = shots_in(footage, range(first - 1, last + 1))
+    boundaries = np.array([near[0].start, *(shot.stop for shot in near)])
     # The frames of its own shot that a cut leaves in the video: a few of them would flash by.
     left_over = (boundaries - cuts[:, None]) * kept_side
     left_over = np.where(left_over >= 0, left_over, video.frames).min(axis=1)

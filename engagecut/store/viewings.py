@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, func, select, tuple_, update
@@ -56,7 +57,7 @@ def read_viewings(connection: Connection, screening_id: str) -> list[tuple[bytes
         .where(sessions.c.screening_id == screening_id)
         .order_by(sessions.c.created_at, sessions.c.id, viewings.c.part)
     )
-    viewers = groupby(connection.execute(query).all(), key=lambda row: row[:2])
+    viewers = groupby(connection.execute(query).all(), key=itemgetter(0, 1))
     return [(b"".join(row[2] for row in rows), ended) for (_, ended), rows in viewers]
 
 
