@@ -7,6 +7,7 @@ from engagecut.settings import Settings
 from engagecut.store.database import open_database
 from tests.support.browser import face_frames, launch, write_camera
 from tests.support.server import Server
+from tests.support.services import Postgres
 
 # Tests never fetch from the model's real address: without ENGAGECUT_MODELS they run on the lite pack.
 os.environ["ENGAGECUT_FULL_PACK_URL"] = "http://127.0.0.1:9/face_landmarker.task"
@@ -70,3 +71,9 @@ def page(browser):
     context.set_default_timeout(60_000)
     yield context.new_page()
     context.close()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as running:
+        yield running

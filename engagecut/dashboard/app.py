@@ -25,7 +25,6 @@ _MENU = {
         "preferences": "Grading taste",
         "transitions": "Transitions",
         "camera": "Camera moves",
-        "restyle": "Restyle",
     },
 }
 _UNLISTED = {"report": "Report", "review": "Review"}

@@ -41,7 +41,7 @@ def next_second(connection: Connection, session_id: str) -> int:
 def read_scores(connection: Connection, session_id: str, last: int) -> list[tuple[int, str, float | None]]:
     """The number, status and score of the last few seconds, for a live chart."""
     query = select(*seconds.c["second", "status", "score"]).where(seconds.c.session_id == session_id)
-    return list(connection.execute(query.order_by(seconds.c.second.desc()).limit(last)).tuples())[::-1]
+    return list(connection.execute(query.order_by(seconds.c.second.desc()).limit(last)))[::-1]
 
 
 def find_seconds(
@@ -53,9 +53,7 @@ def find_seconds(
 
 
 def read_windows(connection: Connection, session_ids: Sequence[str]) -> dict[str, str]:
-    return dict(
-        connection.execute(select(windows).where(windows.c.session_id.in_(session_ids))).tuples().all()
-    )
+    return dict(connection.execute(select(windows).where(windows.c.session_id.in_(session_ids))).all())
 
 
 def write_windows(connection: Connection, states: dict[str, str]) -> None:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.server import free_port
-from tests.support.services import Kafka, Postgres, self_signed
+from tests.support.services import Kafka, self_signed
 
 
 @pytest.fixture(scope="session")
@@ -21,10 +21,4 @@ def broker(tmp_path_factory):
     with Kafka(folder, *properties) as running:
         running.secured = {"kafka": f"127.0.0.1:{port}", "kafka_tls": True, "kafka_ca": certificate}
         running.secured |= {"kafka_sasl": "PLAIN", "kafka_username": "node", "kafka_password": "sesame"}
-        yield running
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with Postgres() as running:
         yield running

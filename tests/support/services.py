@@ -32,7 +32,7 @@ class Service:
 
     def ready(self):
         wait_for(lambda: self.ready_text in self.log_path.read_text() or self.process.poll() is not None, 180)
-        assert self.process.poll() is None, self.log_path.read_text()
+        assert self.process.poll() is None, self.log_path.read_text()[-2000:]
         return self
 
     def start(self):

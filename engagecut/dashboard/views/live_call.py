@@ -31,6 +31,7 @@ def show_call(session_id: str) -> None:
         session = owned_session(connection, here.user.id, session_id)
         audit(connection, here.user.id, "view_live", session.id)
         person = session.person_id and owned_person(connection, here.user.id, session.person_id)
+    link_to("home", "All live sessions", ":material/arrow_back:")
     st.title(plain(person.name if person else session.title or "Session"), anchor=False)
     if session.ended_at is not None:
         st.info("This session has ended.")
