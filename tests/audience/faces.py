@@ -1,17 +1,18 @@
 """A camera for Chromium whose face turns away during one stretch of the video that the page plays."""
 
 import base64
+from functools import cache
 
 import cv2
 import numpy as np
 
-from tests.support.browser import face_frames
+from tests.support.media import portrait
 
 _SCRIPT = """
 navigator.mediaDevices.getUserMedia = async () => {
   const decode = (text) => createImageBitmap(new Blob([Uint8Array.from(atob(text), (c) => c.charCodeAt(0))]));
   const [facing, away] = await Promise.all(IMAGES.map((texts) => Promise.all(texts.map(decode))));
-  const canvas = Object.assign(document.createElement("canvas"), { width: 264, height: 216 });
+  const canvas = Object.assign(document.createElement("canvas"), { width: 240, height: 240 });
   let count = 0;
   setInterval(() => {
     const { currentTime } = document.getElementById("film");
@@ -23,22 +24,21 @@ navigator.mediaDevices.getUserMedia = async () => {
 """
 
 
-def faces(turn):
-    """A second of the talking face, there and back, with its features slid round an imagined skull."""
-    y, x = np.indices((216, 264), np.float32)
+def face(turn, jaw):
+    """The portrait, with its features slid round an imagined skull, and its jaw lowered."""
+    y, x = np.indices((240, 240), np.float32)
     source_x = x.copy()
     for _ in range(20):
-        bulge = np.clip(1 - ((source_x - 134) / 50) ** 2 - ((y - 100) / 75) ** 2, 0, None)
+        bulge = np.clip(1 - ((source_x - 120) / 56) ** 2 - ((y - 120) / 85) ** 2, 0, None)
         source_x = (source_x + x - turn * bulge) / 2
-    frames = [cv2.remap(frame, source_x, y, cv2.INTER_LINEAR) for frame in face_frames(264, 216)[:12]]
-    return frames + frames[-2:0:-1]
+    source_y = y - jaw * np.clip((y - 140) / 12, 0, 1)
+    picture = cv2.remap(portrait()[:240, 104:344, ::-1].copy(), source_x, source_y, cv2.INTER_LINEAR)
+    return base64.b64encode(cv2.imencode(".jpg", picture)[1]).decode()
 
 
+@cache
 def camera_script(from_s, to_s):
-    # In the clip's first frame the eyes point the way that the head is turned.
-    turned = faces(-34)[0]
-    images = [
-        [base64.b64encode(cv2.imencode(".jpg", frame[..., ::-1])[1]).decode() for frame in frames]
-        for frames in (faces(12), [np.roll(turned, sway, axis=1) for sway in (0, 1, 2, 1)])
-    ]
+    # A face that never changes shape would be taken for a poster.
+    steps = [*range(6), *range(6, 0, -1)]
+    images = [[face(turn + step * sway, step) for step in steps] for turn, sway in ((8, 2), (-38, 0.3))]
     return _SCRIPT.replace("FROM", str(from_s)).replace("TO", str(to_s)).replace("IMAGES", str(images))
