@@ -33,7 +33,8 @@ class Header:
             return None
         groups, at = [], 5
         for mask in (31, 255):
-            count, units, at = int.from_bytes(record[at : at + 1]) & mask, [], at + 1
+            units: list[bytes] = []
+            count, at = int.from_bytes(record[at : at + 1]) & mask, at + 1
             for _ in range(count):
                 end = at + 2 + int.from_bytes(record[at : at + 2])
                 units, at = [*units, record[at + 2 : end]], end

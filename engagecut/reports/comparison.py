@@ -64,13 +64,11 @@ def compare_cuts(first: Audience, second: Audience, shared: Sequence[Shared]) ->
     own = [table - _mean(table, axis=1)[:, None] for table in tables]
     # Taking out what the material does to everyone keeps those who left early comparable.
     material = _mean(np.vstack(own), axis=0)
-    overall = _welch(*(_mean(table - material, axis=1) for table in tables), tests=1)
+    overall = _welch([_mean(table - material, axis=1) for table in tables], tests=1)
     parts = _parts(seconds, shared)
     stretches = [
         Stretch(
-            **vars(
-                _welch(*(_mean((table[:, part] - material[part]), axis=1) for table in own), tests=len(parts))
-            ),
+            **vars(_welch([_mean(table[:, part] - material[part], axis=1) for table in own], len(parts))),
             start_s=int(seconds[part][0]),
             end_s=int(seconds[part][-1]) + 1,
         )
@@ -123,9 +121,9 @@ def _mean(table: Table, axis: int) -> Table:
         return (table.sum(axis, where=seen, dtype=float) / seen.sum(axis)).astype(np.float32)
 
 
-def _welch(first: Table, second: Table, tests: int) -> Difference:
+def _welch(means: list[Table], tests: int) -> Difference:
     """Bonferroni's correction makes the interval one of `tests` that hold together."""
-    groups = [group[~np.isnan(group)].astype(float) for group in (first, second)]
+    groups = [group[~np.isnan(group)].astype(float) for group in means]
     viewers = len(groups[0]), len(groups[1])
     if min(viewers) < MIN_VIEWERS:
         return Difference(None, None, None, viewers)

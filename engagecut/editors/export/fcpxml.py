@@ -1,6 +1,6 @@
 """FCPXML 1.8, for Final Cut Pro and DaVinci Resolve.
 
-OpenTimelineIO's own writer rounds 23.976 and 29.97 down, and leaves out transitions.
+OpenTimelineIO's own writer leaves out transitions, and its reader takes 29.97 for 29.
 """
 
 from bisect import bisect_right
@@ -165,7 +165,7 @@ def _transform(item: Element, keyframes: Sequence[Keyframe], start: int, cut: Cu
     transform = element(item, "adjust-transform")
     for name, values in curves.items():
         animation = element(element(transform, "param", name=name), "keyframeAnimation")
-        # Final Cut Pro ignores a position that has a curve.
+        # A position has a path of its own, and takes no curve.
         curve = {} if name == "position" else {"curve": "linear"}
         for key, value in zip(keyframes, values, strict=True):
             element(

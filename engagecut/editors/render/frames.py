@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from itertools import islice, repeat
 
 import av
@@ -11,13 +10,13 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange
 
+from engagecut.editors.render.sources import info_of
 from engagecut.editors.timeline.model import Source
 from engagecut.media.colours import Colours, Converter
 from engagecut.media.encode import even
 from engagecut.media.filters import FilterChain
 from engagecut.media.images import load_image
 from engagecut.media.picture import Picture
-from engagecut.media.probe import probe
 from engagecut.media.reader import INDEXED_FORMATS, read_frames
 
 _SEEK_FRAMES = 100
@@ -42,7 +41,6 @@ class FrameReader:
     def __init__(self, width: int, height: int, rate: Fraction, colours: Colours) -> None:
         self._size, self._rate = (width, height), rate
         self._convert = Converter(colours)
-        self._probe = cache(probe)
         self._idle: list[_Cursor] = []
         self._still: tuple[Source, av.VideoFrame] | None = None
 
@@ -75,7 +73,7 @@ class FrameReader:
             yield frame
 
     def _cursor(self, source: Source, number: int) -> _Cursor:
-        info = self._probe(source.path)
+        info = info_of(source)
         reach = _SEEK_FRAMES if info.format in INDEXED_FORMATS else number
         near = [c for c in self._idle if c.source == source and 0 <= number - c.showing.index <= reach]
         if near:

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from engagecut.editors.render.sources import info_of
 from engagecut.editors.timeline.model import Clip, Cut, stretches
-from engagecut.media.probe import probe
 from engagecut.media.soundtrack import (
     Samples,
     SoundCursor,
@@ -22,7 +22,7 @@ def soundtracks(cut: Cut, frames: range) -> list[Soundtrack]:
     tracks = []
     for track, clips in enumerate(cut.audio):
         source = next(clip.source for clip in clips if clip.source)
-        info = probe(source.path)
+        info = info_of(source)
         untouched = len(clips) == 1 and clips[0].start == 0 and source.clock.rate == cut.clock.rate
         if untouched and frames == range(source.frames or 0):
             tracks.append(kept(info, track))
@@ -33,7 +33,7 @@ def soundtracks(cut: Cut, frames: range) -> list[Soundtrack]:
 
 
 def _mix(cut: Cut, track: int, frames: range, form: SoundFormat) -> Iterator[Samples]:
-    cursor_of = lru_cache(maxsize=2)(lambda path: SoundCursor(probe(path), track, form))
+    cursor_of = lru_cache(maxsize=2)(lambda source: SoundCursor(info_of(source), track, form))
 
     def sample(frame: int) -> int:
         return round(frame * form.rate / cut.clock.rate)
@@ -41,7 +41,7 @@ def _mix(cut: Cut, track: int, frames: range, form: SoundFormat) -> Iterator[Sam
     def read(clip: Clip, start: int, count: int) -> Samples:
         if clip.source is None:
             return form.silence(count)
-        return cursor_of(clip.source.path).read(start + sample(clip.start - clip.at), count)
+        return cursor_of(clip.source).read(start + sample(clip.start - clip.at), count)
 
     for stretch in stretches(cut.audio[track], frames):
         clip, start, end = stretch.clip, sample(stretch.frames.start), sample(stretch.frames.stop)

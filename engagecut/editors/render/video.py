@@ -5,18 +5,18 @@ from pathlib import Path
 
 from engagecut.editors.render.pictures import Painter
 from engagecut.editors.render.sound import soundtracks
+from engagecut.editors.render.sources import info_of
 from engagecut.editors.timeline.model import Cut, stretches
 from engagecut.media.colours import Colours
 from engagecut.media.encode import VideoWriter, even, source_colours
 from engagecut.media.h264 import Copy, index_h264
-from engagecut.media.probe import probe
 from engagecut.media.splice import splice
 from engagecut.progress import Progress, silent
 
 
 def render(cut: Cut, path: Path, progress: Progress = silent) -> list[str]:
     """Returns notes on what the video could not keep."""
-    infos = [probe(source.path) for source in cut.sources if source.frames]
+    infos = [info_of(source) for source in cut.sources if source.frames]
     whole, size = range(cut.frames), (even(cut.width), even(cut.height))
     timecode = cut.clock.timecode(0) if cut.clock.start or cut.clock.drop else None
     index = index_h264(infos[0]) if len(cut.sources) == 1 and infos else None
@@ -43,7 +43,7 @@ def encode(
 ) -> None:
     """Any frames at any even size, all encoded anew."""
     lead = next((source for source in cut.sources if source.frames), None)
-    colours = source_colours(probe(lead.path)) if lead else Colours()
+    colours = source_colours(info_of(lead)) if lead else Colours()
     if len(cut.sources) > 1:
         colours = colours.stated(cut.width, cut.height)
     sound, inputs = soundtracks(cut, frames), [source.path for source in cut.sources]

@@ -18,7 +18,7 @@ from engagecut.media.timecode import Clock, clock_of
 from engagecut.records import Record
 from engagecut.reports.shared import Shared
 
-EFFECT_KINDS = ("restyle", "grade", "camera")
+EFFECT_KINDS = ("grade", "camera")
 """In the order in which they apply to one frame."""
 
 
@@ -78,7 +78,7 @@ def combine(info: MediaInfo, accepted: Iterable[Proposal]) -> Plan:
             for other in running:
                 if reason := _clash(other, edit):
                     names = f"{_name(other, clock)} and {_name(edit, clock)}"
-                    raise EngagecutError(f"{names[0].upper()}{names[1:]} {reason}. Accept only one of them.")
+                    raise EngagecutError(f"Cannot apply both {names}: {reason}. Accept only one of them.")
             running.append(edit)
             edits.append(edit)
 
@@ -114,6 +114,8 @@ def without_clashes(info: MediaInfo, suggestions: Sequence[Suggestion]) -> tuple
 
 
 def _check(edit: Proposal, total: int, clock: Clock) -> None:
+    if edit.kind not in (*EFFECT_KINDS, "trim", "keep", "transition"):
+        raise EngagecutError(f"This version cannot apply {_name(edit, clock)}. Accept the others without it.")
     shortest = 0 if edit.kind == "transition" else 1
     if not 0 <= edit.start_frame <= edit.end_frame - shortest <= total - shortest:
         raise EngagecutError(
@@ -140,12 +142,12 @@ def _clash(first: Proposal, second: Proposal) -> str | None:
     if _same(first, second):
         return None
     if first.kind == second.kind == "transition":
-        return "are for the same join" if first.edit["at_frame"] == second.edit["at_frame"] else None
+        return "they are for the same join" if first.edit["at_frame"] == second.edit["at_frame"] else None
     if not overlap(frames_of(first), frames_of(second)):
         return None
     if {first.kind, second.kind} == {"trim", "keep"}:
-        return "overlap: one removes frames that the other keeps"
-    return "change the same frames" if first.kind == second.kind in EFFECT_KINDS else None
+        return "one removes frames that the other keeps"
+    return "they change the same frames" if first.kind == second.kind in EFFECT_KINDS else None
 
 
 def _without(total: int, trims: list[Proposal]) -> list[range]:
@@ -183,5 +185,5 @@ def _place(plan: Plan, edit: Proposal, clock: Clock) -> bool:
 
 
 def _name(edit: Proposal, clock: Clock) -> str:
-    which = f"{edit.kind} {edit.id}" if isinstance(edit, Suggestion) else edit.kind
-    return f"the {which} at {clock.timecode(edit.start_frame)}"
+    which = f" ({edit.id})" if isinstance(edit, Suggestion) else ""
+    return f"the {edit.kind} at {clock.timecode(edit.start_frame)}{which}"
