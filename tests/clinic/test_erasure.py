@@ -9,6 +9,7 @@ from engagecut.accounts.erasure import erase
 from engagecut.accounts.erasure_list import FILE, Erased, append_erased, read_erased
 from engagecut.accounts.retention import QUIET_S, apply_retention, find_overdue
 from engagecut.accounts.users import create_user
+from engagecut.jobs.kinds import retention
 from engagecut.jobs.queue import submit
 from engagecut.records import Side, Word
 from engagecut.store import scrub
@@ -16,6 +17,7 @@ from engagecut.store.database import schema
 from engagecut.store.history import list_calls, set_total
 from engagecut.store.markers import add_marker, remove_marker
 from engagecut.store.people import list_people
+from engagecut.store.tables.jobs import jobs
 from engagecut.store.transcripts import append_words, read_words
 from engagecut.store.uploaded_calls import UploadedCall, add_uploaded_call, recording_of, unchecked_folder
 from tests.clinic.simulated import seconds_of, store_call, traces
@@ -113,3 +115,11 @@ def test_each_thing_goes_at_its_time_and_never_later_than_promised(db, settings,
     assert left_after(366) == [False, False, False, False, True]
     assert not traces(settings.data_dir, "kept-mark")
     assert left_after(2200) == [False] * 5
+
+
+def test_the_server_queues_retention_only_when_something_is_overdue(db, settings, owner):
+    with db.begin() as connection:
+        store_call(connection, settings, owner, "P-1", seconds_of(1), created_at=time.time() - 2 * DAY_S)
+        for days, queued in ((3, []), (1, ["retention"])):
+            retention.due(connection, settings.model_copy(update={"keep_sessions_days": days}))
+            assert list(connection.scalars(select(jobs.c.kind))) == queued

@@ -10,7 +10,6 @@ from engagecut.settings import Settings
 from engagecut.store import history
 from engagecut.store.database import open_database, schema
 from tests.clinic import test_backup, test_consent, test_erasure, test_report, test_signin
-from tests.clinic.postgres import running_postgres
 
 backup = test_backup.backup
 user = test_signin.user
@@ -26,14 +25,13 @@ test_expiry = test_signin.test_a_sign_in_ends_when_it_expires_or_its_user_is_dis
 
 
 @pytest.fixture(scope="module")
-def postgres():
-    with running_postgres() as url:
-        yield url
+def database_url(postgres):
+    return postgres.new_database()
 
 
 @pytest.fixture
-def settings(postgres, tmp_path):
-    settings = Settings(data_dir=tmp_path / "data", database_url=postgres)
+def settings(database_url, tmp_path):
+    settings = Settings(data_dir=tmp_path / "data", database_url=database_url)
     with open_database(settings).begin() as connection:
         for table in reversed(schema().sorted_tables):
             connection.execute(delete(table))

@@ -9,7 +9,7 @@ from markupsafe import escape
 from scipy import stats
 
 from engagecut.errors import EngagecutError
-from engagecut.records import Status
+from engagecut.records import Side, Status, Word
 from engagecut.reports import formats, trends
 from engagecut.reports.export import export_person, report_csv
 from engagecut.reports.html import render_report
@@ -142,3 +142,10 @@ def test_an_hour_prints_on_one_page(db, settings, owner, page):
         page.set_content(render_report(load_report(connection, settings, session)))
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+def test_a_transcript_is_shown_by_speaker_and_as_text():
+    said = [(" How", Side.OTHER), (" so?", Side.OTHER), (" <Tired>", Side.PARTICIPANT)]
+    words = [Word(start_s=at, end_s=at + 1, text=text, side=side) for at, (text, side) in enumerate(said)]
+    page = render_report(report_of(seconds_of(5), words=words))
+    assert re.search(r"Other side.*>How so\?<.*\n.*0:02.*Participant.*&lt;Tired&gt;", page)

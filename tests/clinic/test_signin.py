@@ -2,10 +2,12 @@ import time
 
 import pytest
 from sqlalchemy import select, update
+from typer.testing import CliRunner
 
 from engagecut.accounts import attempts
 from engagecut.accounts.signin import COOKIE, first_link, invite_link
 from engagecut.accounts.users import create_user, list_users, set_access
+from engagecut.cli import admin
 from engagecut.errors import EngagecutError
 from engagecut.server.tls import check_exposure
 from engagecut.settings import Settings
@@ -159,3 +161,16 @@ def test_exposure_needs_tls_and_an_address(given, refusal):
     check_exposure(Settings(host="0.0.0.0", tls_proxy=True, public_url="https://clinic.invalid"))
     with pytest.raises(EngagecutError, match=refusal):
         check_exposure(Settings(**given))
+
+
+def test_the_command_line_adds_a_user_and_recovers_an_account(settings, visit, owner, monkeypatch):
+    monkeypatch.setattr("os.umask", lambda mask: None)  # Later tests' programs would inherit it.
+
+    def users(*arguments):
+        return (
+            CliRunner().invoke(admin.app, ["users", *arguments, "--data-dir", str(settings.data_dir)]).stdout
+        )
+
+    first, second = users("add", "Locum").strip(), users("link", "locum").strip()
+    assert [visit(settings).get(link).status_code for link in (first, second)] == [401, 200]
+    assert users("list") == "owner\tadministrator\nLocum\tuser\n"

@@ -129,7 +129,7 @@ def _consent(session: Session, report: Report) -> None:
     consent = report.consent
     st.markdown(_consent_record(consent) if consent else "No consent was recorded, so nothing was measured.")
     with st.container(horizontal=True):
-        if consent and not consent.withdrawn_at and st.button("Record a withdrawal", icon=":material/block:"):
+        if consent and not consent.withdrawn_at and _asks_to_withdraw():
             with context().db.begin() as connection:
                 withdraw(connection, session.id, session.owner_id)
                 summarise(connection, session)
@@ -138,6 +138,12 @@ def _consent(session: Session, report: Report) -> None:
             st.rerun()
         what_goes = "this session with its scores, markers, questionnaire totals and any recording"
         erase_button("Erase this session", what_goes, "sessions", session.id, then="sessions")
+
+
+def _asks_to_withdraw() -> bool:
+    with st.popover("Record a withdrawal", icon=":material/block:"):
+        st.markdown("This is final. What was measured stays until you erase the session.")
+        return st.button("They withdrew consent")
 
 
 def _consent_record(consent: Consent) -> str:

@@ -10,7 +10,7 @@ from engagecut.dashboard.widgets.call_form import ask_attestation, ask_options, 
 from engagecut.dashboard.widgets.erase import erase_button
 from engagecut.dashboard.widgets.files import file_url
 from engagecut.dashboard.widgets.job import job_status
-from engagecut.dashboard.widgets.links import go_to
+from engagecut.dashboard.widgets.links import go_to, link_to
 from engagecut.dashboard.widgets.text import plain
 from engagecut.dashboard.widgets.upload import upload
 from engagecut.errors import EngagecutError
@@ -42,6 +42,7 @@ def show() -> None:
         _step(3, "Measuring")
         job_status(analysis.id)
         st.caption("You can leave this page. The call waits for you under Sessions.")
+        link_to("upload_call", "Upload another call", ":material/upload:")
     elif analysis and analysis.state == "done" and st.session_state.get(_AGAIN) != analysis.id:
         _check_results(session, search, analysis)
     else:
