@@ -1,11 +1,17 @@
 """Suggests a grade where a dip falls on a shot that is dark, flat or off-colour beside its neighbours."""
 
+import math
+from functools import cache
+from itertools import islice
+
 import cv2
 import numpy as np
 
 from engagecut.editors.contract import Finding, Footage, Proposal
 from engagecut.editors.grading.context.harmonise import Look, grade_towards
 from engagecut.editors.grading.stills import frame_at, some_pixels
+from engagecut.editors.spans import frames_of, shots_in
+from engagecut.files import output_file
 
 _DARKER_L = 8
 _FLATTER = 0.7
@@ -17,28 +23,47 @@ _CASTS = ("magenta", "orange", "yellow", "green", "green", "blue", "blue", "purp
 
 
 def advise(footage: Footage, findings: list[Finding]) -> list[tuple[Finding, Proposal]]:
-    rate = footage.media.require_video().rate
-    shots = [shot for shot in footage.shots if len(shot) >= _SHORTEST_S * rate]
-    measures = np.column_stack([footage.colour, footage.contrast])
-    typical = {shot: np.median(measures[shot.start : shot.stop], axis=0) for shot in shots}
-    shots = [shot for shot in shots if typical[shot][3] > _BLANK_CONTRAST]
-    dips = [finding for finding in findings if finding.kind == "dip"]
-    advice = []
-    for index, shot in enumerate(shots):
-        around = [typical[other] for other in shots[max(0, index - 2) : index + 3] if other != shot]
-        dip = max(dips, key=lambda dip: _overlap(dip, shot), default=None)
-        if not around or dip is None:
-            continue
-        of_dip, of_shot = (_overlap(dip, shot) / n for n in (dip.end_frame - dip.start_frame, len(shot)))
-        if max(of_dip, of_shot) >= 0.5 and (
-            proposal := _propose(footage, shot, typical[shot], np.array(around), (of_dip * of_shot) ** 0.5)
-        ):
-            advice.append((dip, proposal))
-    return advice
+    shortest = math.ceil(_SHORTEST_S * footage.media.require_video().rate)
+
+    @cache
+    def typical(shot: range) -> np.ndarray:
+        frames = slice(shot.start, shot.stop)
+        return np.median(np.column_stack([footage.colour[frames], footage.contrast[frames]]), axis=0)
+
+    def telling(shot: range) -> bool:
+        return len(shot) >= shortest and typical(shot)[3] > _BLANK_CONTRAST
+
+    advice: dict[range, tuple[Finding, Proposal]] = {}
+    for dip in (finding for finding in findings if finding.kind == "dip"):
+        frames = frames_of(dip)
+        for shot in filter(telling, shots_in(footage, frames)):
+            shared = min(frames.stop, shot.stop) - max(frames.start, shot.start)
+            if shot in advice or 2 * shared < min(len(frames), len(shot)):
+                continue
+            sides = (
+                shots_in(footage, range(shot.start))[::-1],
+                shots_in(footage, range(shot.stop, len(footage.colour))),
+            )
+            around = np.array(
+                [typical(other) for side in sides for other in islice(filter(telling, side), 2)]
+            )
+            match = shared / (len(frames) * len(shot)) ** 0.5
+            if len(around) and (proposal := _propose(footage, shot, typical(shot), around, match)):
+                advice[shot] = dip, proposal
+    return list(advice.values())
 
 
-def _overlap(dip: Finding, shot: range) -> int:
-    return max(0, min(dip.end_frame, shot.stop) - max(dip.start_frame, shot.start))
+def _pixels(footage: Footage, shot: range) -> np.ndarray:
+    """Kept where there is a folder, so that a refresh decodes nothing."""
+    kept = footage.folder and footage.folder / f"grade-v1-{shot.start}-{shot.stop}.npy"
+    if kept and kept.exists():
+        return np.load(kept)
+    # A frame soon after the cut is quick to reach, since encoders put a keyframe there.
+    pixels = some_pixels([frame_at(footage.media, shot.start + min(len(shot) // 2, 24), 256)])
+    if kept:
+        with output_file(kept) as scratch:
+            np.save(scratch, pixels)
+    return pixels
 
 
 def _propose(
@@ -56,8 +81,7 @@ def _propose(
         return None
     wanted = own + _PULL * (usual - own) * [dark >= 1, off >= 1, off >= 1, flat >= 1 or dark >= 1]
     wanted[3] = max(wanted[3], own[3])
-    # A frame soon after the cut is quick to reach, since encoders put a keyframe there.
-    pixels = some_pixels([frame_at(footage.media, shot.start + min(len(shot) // 2, 24), 256)])
+    pixels = _pixels(footage, shot)
     recipe = grade_towards(pixels, _look(own), _look(wanted), balance=bool(off >= 1))
     if np.abs(recipe.colours(pixels) - pixels).mean() < 0.01:
         return None
@@ -80,7 +104,5 @@ def _propose(
 
 
 def _look(measures: np.ndarray) -> Look:
-    red, green, blue = cv2.cvtColor(measures[None, None, :3].astype(np.float32), cv2.COLOR_Lab2RGB)[
-        0, 0
-    ].tolist()
-    return Look((red, green, blue), float(measures[3]) / 100)
+    lab = measures[None, None, :3].astype(np.float32)
+    return Look(tuple(cv2.cvtColor(lab, cv2.COLOR_Lab2RGB).ravel().tolist()), float(measures[3]) / 100)

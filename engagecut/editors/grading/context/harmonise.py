@@ -14,7 +14,7 @@ from engagecut.editors.native import Rgb
 
 SKIN_HUE_DEG = 126  # The vectorscope's skin line, in BT.709.
 _SKIN_DRIFT_DEG = 6
-_MAX_NEW_CLIPPING = 0.03
+_MAX_NEW_CLIPPING, _MAX_BURNT_SKIN = 0.03, 0.1
 _BACKING_OFF = (1, 0.8, 0.6, 0.4, 0.2, 0)
 
 
@@ -56,11 +56,8 @@ def grade_towards(pixels: Pixels, own: Look, wanted: Look, balance: bool = True)
     slope = np.clip(1 - 2 * (goal - level * stretch), 0.7, 1.8)
     gain = np.clip(((goal - 0.5) / slope + 0.5) / level, 0.4, 2.5)
     tone = {"exposure": GAMMA * np.log2(gain), "contrast": np.log2(slope)}
-    tone = next(
-        t
-        for t in _weaker(tone)
-        if _clipped(Recipe.of(t).colours(pixels)) <= _clipped(pixels) + _MAX_NEW_CLIPPING
-    )
+    skin = _skin(pixels)
+    tone = next(t for t in _weaker(tone) if _keeps_detail(pixels, Recipe.of(t).colours(pixels), skin))
     if not balance:
         return Recipe.of(tone)
     # The white balance that, ahead of this tone, gives the wanted mean colour.
@@ -72,15 +69,27 @@ def grade_towards(pixels: Pixels, own: Look, wanted: Look, balance: bool = True)
     if wanted.colourfulness is not None and colourfulness(toned) > 0.005:
         colour["saturation"] = np.clip(wanted.colourfulness / colourfulness(toned) - 1, -0.25, 0.25)
     recipes = (Recipe.of(tone | weaker) for weaker in _weaker(colour))
-    return next(recipe for recipe in recipes if spares_skin(pixels, toned, recipe.colours(pixels)))
+    return next(recipe for recipe in recipes if _spares_skin(toned, recipe.colours(pixels), skin))
 
 
-def spares_skin(source: Pixels, before: Pixels, after: Pixels) -> bool:
-    """Skin colours of `source` may move towards the skin line, but not away, nor flush or turn pale."""
-    level, blue, red = mix(YCBCR, source)
+def _skin(pixels: Pixels) -> Pixels:
+    """Which pixels have the colour of skin, light or dark. None do where there are only a few."""
+    level, blue, red = mix(YCBCR, pixels)
     richness = np.hypot(blue, red) / np.maximum(level, 0.05)
     skin = (_off_skin_deg(blue, red) < 22) & (richness > 0.06) & (richness < 0.33) & (level > 0.1)
-    if skin.mean() < 0.005:
+    return skin & (skin.mean() >= 0.005)
+
+
+def _keeps_detail(before: Pixels, after: Pixels, skin: Pixels) -> bool:
+    """Little may newly clip. A small face counts on its own, and clips in red first."""
+    old, new = (np.mean((level < 0.008) | (level > 0.96)) for level in map(luma, (before, after)))
+    burnt = np.sum(after[0, skin] > 0.99) - np.sum(before[0, skin] > 0.99)
+    return bool(new - old <= _MAX_NEW_CLIPPING and burnt <= _MAX_BURNT_SKIN * skin.sum())
+
+
+def _spares_skin(before: Pixels, after: Pixels, skin: Pixels) -> bool:
+    """Skin may move towards the skin line, but not away from it, nor flush or turn pale."""
+    if not skin.any():
         return True
     old, new = (
         YCBCR[1:] @ rgb[:, skin].mean(axis=1) / luma(rgb[:, skin]).mean().clip(0.02)
@@ -99,8 +108,3 @@ def _off_skin_deg(blue: Pixels, red: Pixels) -> Pixels:
 def _weaker(strengths: dict[str, float]) -> list[dict[str, float]]:
     """Ever weaker, down to nothing. A strength too faint to see is left out."""
     return [{n: round(s * v, 2) for n, v in strengths.items() if abs(s * v) >= 0.015} for s in _BACKING_OFF]
-
-
-def _clipped(pixels: Pixels) -> float:
-    level = luma(pixels)
-    return float(np.mean((level > 0.96) | (level < 0.008)))

@@ -19,7 +19,7 @@ from engagecut.editors.grading.context.taste import SLIPS, Choice
 MEMBERS = 10
 _HIDDEN = 8
 _MAIN = 3  # Brightness, contrast and hue: each may have a best value, which the context may shift.
-_PRIOR = {"direct": 1.0, "crossed": 0.6, "inner": 0.3, "outer": 0.3}
+_PRIOR = {"direct": 1.0, "crossed": 0.4, "inner": 0.5, "outer": 0.7}
 
 
 class Preference(nn.Module):

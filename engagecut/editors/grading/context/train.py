@@ -28,7 +28,6 @@ def train_taste(
     choices: Sequence[Choice],
     out: Path,
     progress: Progress = silent,
-    rounds: int = 50,
 ) -> Report:
     """Writes `preference.onnx`, `policy.onnx` and `taste.json` into `out`."""
     if len(choices) < MIN_CHOICES:
@@ -40,7 +39,8 @@ def train_taste(
     progress(0, "Learning your preferences")
     preference, agreement = fit_preference(pictures, choices)
     agent = Agent(_practice(pictures, choices, rng), rng)
-    agent.learn(max(1, rounds // 10), span(progress, 0.15, 0.25))
+    rounds = min(50, 12 + len(choices) // 8)  # A few choices say too little to be worth a long training.
+    agent.learn(rounds // 8, span(progress, 0.15, 0.25))
     agent.relabel(lambda views: preference.scores(views).mean(axis=1))
     agent.learn(rounds, span(progress, 0.25, 0.95))
     kinds = Counter(question.around.kind for question, _ in choices)
