@@ -67,7 +67,8 @@ def _add_call(connection: Connection, settings: Settings, owner_id: str, week: i
         _call_second(number, 0.86 + change, week) for number, change in enumerate(wander - wander.mean())
     ]
     events = [
-        Scored(session_id=session.id, ended_at=started_at + each.second + 1, second=each) for each in seconds
+        Scored(session_id=session.id, ended_at=started_at + each.second + 1, revision=1, second=each)
+        for each in seconds
     ]
     apply(connection, [*events, Ended(session_id=session.id, ended_at=started_at + _CALL_S)])
     add_marker(connection, session.id, _CALLS[week][-1][0] - 15, "Sample note: a new topic")

@@ -58,7 +58,8 @@ def add_viewer(
     record_consent(connection, settings, session, attested_by=screening.owner_id)
     seconds = [_second(number, *played) for number, played in enumerate(viewing.played.tolist())]
     write_seconds(
-        connection, [Scored(session_id=session.id, ended_at=now, second=second) for second in seconds]
+        connection,
+        [Scored(session_id=session.id, ended_at=now, revision=1, second=second) for second in seconds],
     )
     fold(connection, session, seconds)
 

@@ -27,9 +27,9 @@ def find_leaving(audience: Audience) -> list[Stretch]:
     watching = len(left_s) + np.isnan(audience.left_s).sum() - np.cumsum(leavers) + leavers
     strengths = []
     counts, exposures = window_sums(leavers, widths), window_sums(watching / watching.sum(), widths)
-    for width, count, exposure in zip(widths, counts, exposures, strict=True):
+    for width, inside, exposure in zip(widths, counts, exposures, strict=True):
         places = 2 * len(leavers) / width * len(widths)
-        chance = bdtrc(count - 1, len(left_s), np.minimum(exposure, 1)) * places
+        chance = bdtrc(inside - 1, len(left_s), np.minimum(exposure, 1)) * places
         strengths.append(-np.log(np.maximum(chance, 1e-300)))
 
     found = []
