@@ -36,7 +36,8 @@ class Settings(BaseSettings):
     secret: SecretStr | None = Field(None, min_length=32)
     metrics_token: SecretStr | None = None
 
-    max_streams: int = Field(6 * (os.cpu_count() or 1), ge=0)
+    # Packets are handled in Python, on one core however many there are.
+    max_streams: int = Field(min(6 * (os.cpu_count() or 1), 16), ge=0)
     media_addresses: str | None = None
     media_ports: str | None = Field(None, pattern=r"^\d+-\d+$")
     media_public_address: str | None = None

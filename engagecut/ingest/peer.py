@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import deque
 from contextlib import suppress
 from typing import Any
 
@@ -31,7 +32,7 @@ class Peer:
         self._connection = RTCPeerConnection(RTCConfiguration(iceServers=[]))
         self._channel: RTCDataChannel | None = None
         self._routes: dict[RTCRtpReceiver, _Route] = {}
-        self._packets = (0, 0)
+        self._packets = deque([(0, 0)], maxlen=5)
 
     async def answer(self, offer: str, settings: Settings) -> str:
         hooks.use_addresses(
@@ -79,12 +80,12 @@ class Peer:
             channel.send(json.dumps(message))
 
     async def packet_loss(self) -> float | None:
-        """The share of packets lost since the last call."""
+        """The share of packets lost over the last four calls."""
         reports = [await receiver.getStats() for receiver in self._routes]
         inbound = [stats for report in reports for stats in report.values() if stats.type == "inbound-rtp"]
-        before = self._packets
-        self._packets = (sum(s.packetsLost for s in inbound), sum(s.packetsReceived for s in inbound))
-        lost, received = max(0, self._packets[0] - before[0]), self._packets[1] - before[1]
+        self._packets.append((sum(s.packetsLost for s in inbound), sum(s.packetsReceived for s in inbound)))
+        before, now = self._packets[0], self._packets[-1]
+        lost, received = max(0, now[0] - before[0]), now[1] - before[1]
         return lost / (lost + received) if received > 0 else None
 
     async def close(self, last_state: str | None = None) -> None:

@@ -61,7 +61,7 @@ class Deployment(ExitStack):
             program("turnserver")
             command = [part.replace("$$", "$") for part in service["entrypoint"]] + service["command"]
             command += [f"--pidfile={self.folder}/turn.pid", f"--db={self.folder}/turn.db"]
-            ready = "Total auth threads"
+            ready = "Total General servers"
         else:
             command, ready = [ENGAGECUT, *service["command"]], "is running"
         running = Service([*prefix, *command], self.folder / f"{name}.log", ready, env=env).launch()
@@ -203,7 +203,7 @@ def test_a_server_with_a_certificate_takes_a_remote_call_and_opens_no_connection
     with server:
         page = deployment.open_page(playwright, camera)
         start_a_call(page, printed_link(server.log_path))
-        network.filter("outside", "output", "meta l4proto udp numgen random mod 100 < 5 drop")
+        network.filter("host", "input", "meta l4proto udp numgen inc mod 20 0 drop")  # One packet in twenty.
         call = Call.existing(server, rows(server.db, "sessions")[0].id)
         lossy = call.wait(count=4, start=len(call.seconds()) + 1)
         assert any(second.cues["link_loss"] > 0 for second in lossy)
