@@ -3,7 +3,7 @@
 from tests.clinic import test_postgres
 from tests.jobs import test_queue
 
-postgres = test_postgres.postgres
+database_url = test_postgres.database_url
 settings = test_postgres.settings
 
 test_once = test_queue.test_several_runners_take_each_job_once

@@ -14,7 +14,7 @@ from engagecut.editors.camera.move import Move
 from engagecut.editors.camera.presets import ease, preset
 from engagecut.editors.camera.words import describe, swings
 from engagecut.editors.contract import Finding, Footage, Proposal
-from engagecut.editors.spans import frames_of, overlap
+from engagecut.editors.spans import frames_of, main_shot, overlap
 from engagecut.media.timecode import clock_of
 
 _LONG_SHOT_S = 8
@@ -47,18 +47,11 @@ def advise(footage: Footage, findings: list[Finding]) -> list[tuple[Finding, Pro
     return offers
 
 
-def _main_shot(footage: Footage, finding: Finding) -> range:
-    return max(
-        footage.shots,
-        key=lambda shot: min(shot.stop, finding.end_frame) - max(shot.start, finding.start_frame),
-    )
-
-
 def _dips_on_quiet_shots(
     footage: Footage, findings: list[Finding], rate: float
 ) -> Iterator[tuple[Finding, range]]:
     for dip in (finding for finding in findings if finding.kind == "dip"):
-        shot = _main_shot(footage, dip)
+        shot = main_shot(footage, dip)
         inside = footage.motion[max(shot.start, dip.start_frame) : min(shot.stop, dip.end_frame)]
         mostly_inside = 2 * len(inside) >= len(frames_of(dip))
         if len(shot) >= _LONG_SHOT_S * rate and mostly_inside and np.median(inside) < _MOST_MOTION:
@@ -72,7 +65,7 @@ def _move_that_held(footage: Footage, findings: list[Finding]) -> Move | None:
         if each.kind == "peak" and np.median(footage.motion[frames_of(each)]) > 0.001
     )
     moves = (
-        move_near(footage, _main_shot(footage, peak), peak.start_frame) for peak in islice(peaks, _MOST_PEAKS)
+        move_near(footage, main_shot(footage, peak), peak.start_frame) for peak in islice(peaks, _MOST_PEAKS)
     )
     return next((move for move in moves if move and swings(move)), None)
 
