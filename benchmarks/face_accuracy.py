@@ -1,6 +1,6 @@
 """Judges pose, the score and the following of one person on public data. Nothing is fitted here.
 
-python -m benchmarks.face_accuracy [pose | stills | copies | callers]
+python -m benchmarks.face_accuracy [pose | stills | copies | clips | callers]
 """
 
 import sys
@@ -98,6 +98,20 @@ def copies():
         print(f"{name}: {original.mean():.3f} ({original.count()} seconds)", *shifts, sep=" | ")
 
 
+def clips():
+    """Real recordings whose content is known."""
+    glance, level = (
+        analyze(VIDEOS / "proctoring" / f"center_{name}.mp4") for name in ("left_center", "focus")
+    )
+    print(f"glance: {glance.attention[:5].mean():.2f} before, {glance.attention[6:10].mean():.2f} during")
+    print(f"level: {level.attention.min():.2f} to {level.attention.max():.2f}")
+    for path in [*sorted(VIDEOS.glob("intel/asl_*")), *sorted(VIDEOS.glob("pyfeat/*no*face*"))]:
+        table = analyze(path)
+        print(
+            path.name, table.score.notna().astype(int).tolist(), f"face width {table.face_width.mean():.1%}"
+        )
+
+
 def callers():
     """Made-up calls from every pair of seven speakers, who all sit before the same blue wall."""
     names = ("bbaf2n", "brbk7n", "lbax4n", "lbbc2a", "lrwp9a", "pwij3p", "sbia1a")
@@ -135,5 +149,5 @@ def callers():
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    for step in sys.argv[1:] or ("pose", "stills", "copies", "callers"):
-        {"pose": pose, "stills": stills, "copies": copies, "callers": callers}[step]()
+    for step in sys.argv[1:] or ("pose", "stills", "copies", "clips", "callers"):
+        {"pose": pose, "stills": stills, "copies": copies, "clips": clips, "callers": callers}[step]()

@@ -1,6 +1,6 @@
 """CPU time of `frames` and `analyze` beside stock MediaPipe, what their short cuts cost, and memory.
 
-python -m benchmarks.face_speed [prepare | clips | command | memory]
+python -m benchmarks.face_speed [prepare | clips | command | memory | streams]
 """
 
 import io
@@ -8,21 +8,25 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 
 from benchmarks.face_inputs import SOURCES, WORK, call_clip, stock
 from engagecut.media.probe import probe
 from engagecut.media.reader import Reader
 from engagecut.models.analysis import analyze
+from engagecut.models.estimator import Estimator, Models
 from engagecut.models.face.finder import load_networks
 from engagecut.models.frames import follow_frames, frame_tables
+from engagecut.records import Options
 from engagecut.settings import Settings
 from engagecut.sheets import write_sheet
 from tests.support.server import ENGAGECUT
 
 SETTINGS = Settings(pack="full")
-CLIP_S, COMMAND_S, MEMORY_S = 15, 120, (180, 1800)
+CLIP_S, COMMAND_S, MEMORY_S = 15, 60, (180, 1800)
 
 
 def cpu_s(work, *arguments, **options):
@@ -100,11 +104,36 @@ def memory():
         print(f"analyze, {length_s // 60} min of 360p: {peak_mb:.0f} MB")
 
 
+def streams():
+    """What each further live estimator holds, and whether two threads infer at once."""
+    models = Models(SETTINGS, threads=2)
+    pictures = list(Reader(probe(call_clip("talking", 3, 360)), tracks=()))[::2]
+
+    def watch(_):
+        estimator = Estimator(models, Options())
+        for picture in pictures:
+            estimator.see(picture)
+        return estimator
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(watch, range(4)))
+        before, started_s = psutil.Process().memory_info().rss, time.monotonic()
+        spent_s, kept = cpu_s(lambda: list(pool.map(watch, range(20))))
+    cores = spent_s / (time.monotonic() - started_s)
+    each_mb = (psutil.Process().memory_info().rss - before) / len(kept) / 2**20
+    print(f"{each_mb:.1f} MB a stream; two threads kept {cores:.1f} cores busy")
+
+
 def prepare():
     for name in SOURCES:
         call_clip(name, CLIP_S)
 
 
 if __name__ == "__main__":
-    for step in sys.argv[1:] or ("memory", "command", "clips"):  # A child's peak memory starts at ours.
-        {"prepare": prepare, "clips": clips, "command": command, "memory": memory}[step]()
+    for step in sys.argv[1:] or (
+        "memory",
+        "command",
+        "clips",
+        "streams",
+    ):  # A child's peak memory starts at ours.
+        {"prepare": prepare, "clips": clips, "command": command, "memory": memory, "streams": streams}[step]()

@@ -110,8 +110,12 @@ def analyze_seconds(
 
 
 def _decoder_options(info: MediaInfo, sample_fps: float) -> dict[str, str]:
-    """Frames that no other frame refers to need no decoding when we would drop every other one anyway."""
-    return {"skip_frame": "noref"} if info.video and info.video.rate >= 1.9 * sample_fps else {}
+    options = {}
+    if info.video and info.video.rate >= 1.9 * sample_fps:
+        options["skip_frame"] = "noref"  # Every other frame would be dropped anyway.
+    if info.video and info.video.width * info.video.height <= 1280 * 720:
+        options["threads"] = "1"  # Small frames decode quickly enough, and threads cost a tenth more.
+    return options
 
 
 def _feed(reader: Reader, sides: Sides, estimator: Estimator) -> Iterator[int]:

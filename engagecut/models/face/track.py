@@ -24,6 +24,10 @@ class Sighting(NamedTuple):
 
 
 class Track:
+    _face: Face
+    _carrier: Carrier
+    _measured_s: float
+
     def __init__(self, networks: FaceNetworks, canvas: Canvas, face: Face, time_s: float) -> None:
         self._networks, self._eye_runs, self._seen_s = networks, _EYE_RUNS_SAVED, time_s
         self._start(canvas, face, time_s)
@@ -52,6 +56,4 @@ class Track:
         return Sighting(face, abrupt=abrupt)
 
     def _start(self, canvas: Canvas, face: Face, time_s: float) -> None:
-        self._face = face
-        self._carrier: Carrier = Carrier(canvas, face)
-        self._measured_s: float = time_s
+        self._face, self._carrier, self._measured_s = face, Carrier(canvas, face), time_s
