@@ -112,14 +112,15 @@ def _adjust(source: Upload) -> Recipe:
     photo = _still(source.path)
     for note in notes:
         st.info(plain(note))
-    columns = st.columns(2 if unexplained is None else 3)
+    count, shape = 2 if unexplained is None else 3, photo.rgb.shape[1] / photo.rgb.shape[0]
+    # No higher than this, so that the sliders stay in sight.
+    columns = st.container(width=max(300, round(count * 380 * shape))).columns(count)
     summary = st.empty()
     recipe = recipe_sliders(start, f"grade-{turn}")
-    width = min(900, round(480 * photo.rgb.shape[1] / photo.rgb.shape[0]) + 1)  # Sliders must stay in sight.
-    columns[0].image(preview(Recipe(), photo), "Before", width)
-    columns[1].image(preview(recipe, photo), "After", width)
+    columns[0].image(preview(Recipe(), photo), "Before", "stretch")
+    columns[1].image(preview(recipe, photo), "After", "stretch")
     if unexplained is not None:
-        columns[2].image(unexplained, "Bright patches: what the recipe does not explain", width)
+        columns[2].image(unexplained, "Bright patches: what the recipe does not explain", "stretch")
     summary.write(plain(f"Recipe: {recipe}"))
     st.button("Clear the grade", on_click=_start, args=(Recipe(), []), disabled=not recipe.steps)
     return recipe

@@ -1,6 +1,7 @@
 """Teaches the styling agent a user's taste: which of two versions suits this context better?"""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from engagecut.dashboard.context import context
 from engagecut.dashboard.widgets.job import job_status
@@ -8,7 +9,7 @@ from engagecut.dashboard.widgets.page_style import in_context, page_style
 from engagecut.dashboard.widgets.text import plain
 from engagecut.dashboard.widgets.upload import upload
 from engagecut.editors.grading.context.library import Library
-from engagecut.editors.grading.context.surroundings import page
+from engagecut.editors.grading.context.surroundings import Surroundings, page
 from engagecut.editors.grading.context.taste import MIN_CHOICES, Question
 from engagecut.errors import EngagecutError
 from engagecut.jobs.queue import cancel, latest_job, submit
@@ -32,8 +33,12 @@ def show() -> None:
         if len(library.names()) < _FEWEST_PICTURES:
             st.info(f"First add {_FEWEST_PICTURES} or more of your pictures, or a video. Twenty is better.")
         else:
-            _ask(library)
-            _learning(library)
+            left, right = st.columns(2, vertical_alignment="center")
+            with left:
+                where = st.radio("Show them", ("On any page", "On my page", "Between shots"), horizontal=True)
+                around = page(*page_style("taste")) if where == "On my page" else None
+            _ask(library, around, where == "Between shots")
+            _learning(library, right)
 
 
 def _pictures(library: Library) -> None:
@@ -54,15 +59,11 @@ def _pictures(library: Library) -> None:
             st.button("Erase them", on_click=_forget, args=(library,))
 
 
-def _ask(library: Library) -> None:
-    left, right = st.columns(2, gap="large", vertical_alignment="center")
-    where = left.radio("Show them", ("On any page", "On my page", "Between shots"), horizontal=True)
-    with right:
-        around = page(*page_style("taste")) if where == "On my page" else None
+def _ask(library: Library, around: Surroundings | None, between_shots: bool) -> None:
     setting, question = st.session_state.get(_ASKED, (None, None))
-    if question is None or setting != (where, around) or question.picture not in library.names():
-        question = library.question(around, where == "Between shots")
-        st.session_state[_ASKED] = (where, around), question
+    if question is None or setting != (around, between_shots) or question.picture not in library.names():
+        question = library.question(around, between_shots)
+        st.session_state[_ASKED] = (around, between_shots), question
     neighbours = [library.picture(name) for name in question.neighbours]
     for index, (column, version) in enumerate(zip(st.columns(2), library.versions(question), strict=True)):
         side = ("Left", "Right")[index]
@@ -102,10 +103,10 @@ def _forget(library: Library) -> None:
     st.session_state.pop(_ASKED, None)
 
 
-def _learning(library: Library) -> None:
+def _learning(library: Library, counter: DeltaGenerator) -> None:
     count, report = len(library.choices()), library.report()
     towards = count % MIN_CHOICES
-    st.progress(
+    counter.progress(
         towards / MIN_CHOICES, f"Choices so far: {count}. It learns after {MIN_CHOICES - towards} more."
     )
     with library.db.connect() as connection:

@@ -23,11 +23,14 @@ def page_style(key: str) -> tuple[str, str, str]:
 
 def in_context(picture: Pixels, alt: str, around: Surroundings, neighbours: list[Pixels]) -> None:
     """The text is filler, so that its meaning cannot sway the choice."""
-    image = _image(picture, alt, "display:block;margin:auto;max-width:100%;height:290px;object-fit:contain")
+    image = _image(picture, alt, "display:block;margin:auto;max-width:100%;height:250px;object-fit:contain")
     if neighbours:
-        first, last = (_image(rgb, "A neighbouring shot", "width:100%") for rgb in neighbours)
-        style = "background:#111;display:grid;grid-template-columns:1fr 2fr 1fr;gap:6px;align-items:center"
-        body = first + image + last
+        first, last = (
+            _image(rgb, "A neighbouring shot", "width:100%;height:110px;object-fit:cover")
+            for rgb in neighbours
+        )
+        style = "background:#111;display:grid;grid-template-columns:1fr 1fr;gap:6px"
+        body = f'{first}{last}<div style="grid-column:span 2">{image}</div>'
     else:
         paper, ink = (
             "#" + bytes(round(255 * v) for v in colour).hex() for colour in (around.colour, around.text)

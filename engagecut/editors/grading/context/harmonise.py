@@ -68,8 +68,11 @@ def grade_towards(pixels: Pixels, own: Look, wanted: Look, balance: bool = True)
     toned = Recipe.of(tone).colours(pixels)
     if wanted.colourfulness is not None and colourfulness(toned) > 0.005:
         colour["saturation"] = np.clip(wanted.colourfulness / colourfulness(toned) - 1, -0.25, 0.25)
-    recipes = (Recipe.of(tone | weaker) for weaker in _weaker(colour))
-    return next(recipe for recipe in recipes if _spares_skin(toned, recipe.colours(pixels), skin))
+    for weaker in _weaker(colour):
+        graded = Recipe.of(tone | weaker).colours(pixels)
+        if _spares_skin(toned, graded, skin) and _keeps_detail(pixels, graded, skin):
+            break
+    return Recipe.of(tone | weaker)
 
 
 def _skin(pixels: Pixels) -> Pixels:

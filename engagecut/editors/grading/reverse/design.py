@@ -55,9 +55,8 @@ class Recovery:
         return self.unexplained_share >= 0.002
 
     def __str__(self) -> str:
-        text = (
-            f"The recipe matches the edit at {self.psnr_db:.1f} dB (unedited: {self.psnr_before_db:.1f} dB). "
-        )
+        closeness = "exactly" if self.psnr_db >= 99 else f"at {self.psnr_db:.1f} dB"
+        text = f"The recipe matches the edit {closeness} (unedited: {self.psnr_before_db:.1f} dB). "
         if not self.shows:
             text += "Nothing visible is left unexplained."
         else:

@@ -1,0 +1,48 @@
+"""How often a SIMULATED dip on each shot of a film draws a grade: untouched, and with one shot spoilt.
+
+python -m benchmarks.grading_advice VIDEO
+"""
+
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from engagecut.editors.contract import Finding
+from engagecut.editors.footage import measure_footage
+from engagecut.editors.grading.advise import advise
+from engagecut.editors.grading.recipe import Recipe
+from engagecut.editors.grading.render import render
+from engagecut.editors.grading.stills import frame_at
+from engagecut.media.probe import probe
+
+FAULTS = {"darker": {"exposure": -1.5}, "flatter": {"contrast": -0.8}, "more": {"temperature": -0.5}}
+
+
+def main(path: Path) -> None:
+    footage = measure_footage(probe(path), sound=False)
+    shots = [shot for shot in footage.shots if len(shot) >= footage.media.require_video().rate]
+    dips = [Finding(kind="dip", start_frame=shot.start, end_frame=shot.stop, evidence={}) for shot in shots]
+    began = time.process_time()
+    advice = advise(footage, dips)
+    print(f"untouched: {len(advice)} of {len(shots)} shots, in {time.process_time() - began:.2f} CPU s")
+    for _, proposal in advice:
+        print("  ", proposal.start_frame, proposal.fit, proposal.cause, proposal.action)
+    middles = [frame_at(footage.media, shot[len(shot) // 2], 128).rgb for shot in shots]
+    for word, fault in FAULTS.items():
+        found = 0
+        for shot, dip, middle in zip(shots, dips, middles, strict=True):
+            lab = cv2.cvtColor(render(Recipe.of(fault), middle).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+            colour, contrast = footage.colour.copy(), footage.contrast.copy()
+            colour[shot], contrast[shot] = lab.mean(axis=(0, 1)), lab[..., 0].std()
+            found += any(
+                word in p.cause for _, p in advise(replace(footage, colour=colour, contrast=contrast), [dip])
+            )
+        print(f"{Recipe.of(fault)}: named in {found} of {len(shots)} shots")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
