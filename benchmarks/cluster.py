@@ -59,6 +59,7 @@ def drain_rate(name, pid, db, postgres, total):
     marks = []
     for goal in (total // 10, total):
         while (stored := count(db, "seconds")) < goal:
+            assert psutil.Process(pid).status() != psutil.STATUS_ZOMBIE, f"{name} has stopped"
             time.sleep(0.25)
         marks.append(np.array([stored, time.monotonic(), cpu_s(pid), cpu_s(postgres.process.pid)]))
     events, wall_s, worker_s, database_s = marks[1] - marks[0]

@@ -1,5 +1,6 @@
 """Runs the app on its port until it is stopped."""
 
+import gc
 import logging
 import os
 import socket
@@ -42,6 +43,9 @@ def run_server(
             forwarded_allow_ips="*" if settings.tls_proxy else None,
             timeout_graceful_shutdown=3,
         )
+        # Packets and events make many short-lived objects, and the collector need not walk the libraries.
+        gc.freeze()
+        gc.set_threshold(20_000)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

@@ -24,14 +24,6 @@ MAX_BATCH = 2000
 GATHER_S = 0.05
 
 
-class _NoMonitor(faust.Sensor):
-    """Faust's own keeps statistics on each event, which nothing reads."""
-
-    def track_tp_end_offset(self, partition: object, offset: int) -> None: ...
-
-    def on_tp_commit(self, offsets: object) -> None: ...
-
-
 def faust_app(settings: Settings) -> faust.App:
     credentials = tls = tls_context(settings)
     if settings.kafka_username and settings.kafka_password:
@@ -53,7 +45,6 @@ def faust_app(settings: Settings) -> faust.App:
         datadir=settings.data_dir / "faust",
         key_serializer="raw",
         value_serializer="raw",
-        monitor=_NoMonitor(),
         table_standby_replicas=0,
         topic_allow_declare=False,
         topic_disable_leader=True,
