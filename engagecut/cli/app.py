@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -11,10 +10,10 @@ from engagecut.errors import EngagecutError
 
 # Each module has an `app`, and imports what it needs inside its commands, so that --help is quick.
 COMMAND_MODULES = (
-    "serve", "demo", "send", "analyze", "suggest", "export", "grade", "transitions", "camera", "restyle",
+    "serve", "demo", "send", "analyze", "suggest", "export", "grade", "transitions", "camera",
     "admin", "roles", "doctor",
 )  # fmt: skip
-TRAIN_MODULES = ("train_estimator", "train_grading", "train_transitions", "train_restyle")
+TRAIN_MODULES = ("train_estimator", "train_grading", "train_transitions")
 
 
 def _group(description: str, modules: tuple[str, ...]) -> typer.Typer:
@@ -26,8 +25,7 @@ def _group(description: str, modules: tuple[str, ...]) -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in modules:
-        if find_spec(f"engagecut.cli.{name}"):
-            group.add_typer(import_module(f"engagecut.cli.{name}").app)
+        group.add_typer(import_module(f"engagecut.cli.{name}").app)
     return group
 
 

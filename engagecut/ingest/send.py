@@ -35,7 +35,7 @@ async def send_file(
 ) -> float:
     """Returns how many seconds were sent."""
     info = probe(path)
-    sources = {"video": _pictures(info)} if info.video else {}
+    sources: dict[str, Iterator[Any]] = {"video": _pictures(info)} if info.video else {}
     if info.audio:
         sources["audio"] = _sounds(info)
     tracks = [PacedTrack(kind, frames) for kind, frames in sources.items()]

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -169,7 +170,7 @@ def _video_info(
 
 def _constant_rate(stated: Fraction | None, mean: Fraction) -> Fraction:
     """A variable-rate file may state the rate of its clock, far above that of its frames."""
-    if stated and mean * 0.9 <= stated <= min(mean * 1.5, _RATES[-1]):
+    if stated and 0.9 <= stated / mean <= 1.5 and stated <= _RATES[-1]:
         nearest = min(_RATES, key=lambda rate: abs(rate - stated))
         return nearest if abs(nearest / stated - 1) < 0.0004 else Fraction(stated)
     return min(_RATES, key=lambda rate: abs(rate - mean))
@@ -201,9 +202,8 @@ class StreamClock:
 
     def __init__(self, container: InputContainer) -> None:
         # In a broadcast stream a leap forward is a splice. In other formats it is a real gap.
-        self._longest_gap_s = (
-            10 if container.format.flags & av.format.Flags.ts_discont.value else float("inf")
-        )
+        spliced = container.format.flags & cast(int, av.format.Flags.ts_discont.value)
+        self._longest_gap_s = 10 if spliced else float("inf")
         self._offset_s = 0.0
         self._next_s: float | None = None
 

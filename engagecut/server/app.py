@@ -5,7 +5,6 @@ import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -29,7 +28,7 @@ Role = Literal["ingest", "worker", "editor", "dashboard"]
 
 _ROUTES: dict[Role, tuple[str, ...]] = {
     "ingest": ("whip", "join", "watch"),
-    "dashboard": ("signin", "report", "file", "upload", "screening", "review", "clinic", "label"),
+    "dashboard": ("signin", "report", "file", "upload", "screening"),
 }
 
 
@@ -87,8 +86,7 @@ def create_app(settings: Settings, roles: tuple[Role, ...], on_ready: Callable[[
     app.add_api_route("/healthz", _health, methods=["GET", "HEAD"])
     app.add_api_route("/metrics", _metrics)
     for name in (name for role in roles for name in _ROUTES.get(role, ())):
-        if find_spec(f"engagecut.server.{name}_routes"):
-            app.include_router(import_module(f"engagecut.server.{name}_routes").router)
+        app.include_router(import_module(f"engagecut.server.{name}_routes").router)
     app.mount("/assets", StaticFiles(directory=PAGES))
     if dashboard:
         app.mount("/", dashboard)

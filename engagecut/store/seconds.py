@@ -41,7 +41,8 @@ def next_second(connection: Connection, session_id: str) -> int:
 def read_scores(connection: Connection, session_id: str, last: int) -> list[tuple[int, str, float | None]]:
     """The number, status and score of the last few seconds, for a live chart."""
     query = select(*seconds.c["second", "status", "score"]).where(seconds.c.session_id == session_id)
-    return list(connection.execute(query.order_by(seconds.c.second.desc()).limit(last)))[::-1]
+    rows = connection.execute(query.order_by(seconds.c.second.desc()).limit(last)).all()
+    return [(second, status, score) for second, status, score in reversed(rows)]
 
 
 def find_seconds(

@@ -1,11 +1,11 @@
 // The participant's own link, and the clinician's shared tab.
 
 import { drawFaces } from "./faces.js";
+import { byId, problem, show } from "./sections.js";
 import { CAMERA, cameraProblem, connect } from "./whip.js";
 
 const { token, way, version, hears } = document.querySelector("main").dataset;
 const sharing = way === "tab", withSound = hears === "1";
-const byId = (id) => document.getElementById(id);
 
 const SCREEN = { width: { max: 1280 }, height: { max: 720 }, frameRate: { ideal: 15, max: 15 } };
 const SCREEN_BITS_PER_S = 900_000;
@@ -25,16 +25,6 @@ const ENDINGS = {
 };
 
 let link, tracks = [];
-
-function show(section) {
-  for (const id of ["before", "during", "after"]) byId(id).hidden = id !== section;
-  byId(section).querySelector("h1").focus();
-}
-
-function problem(text) {
-  byId("problem").hidden = !text;
-  byId("problem").textContent = text ?? "";
-}
 
 function finish(why) {
   for (const track of tracks) track.stop();

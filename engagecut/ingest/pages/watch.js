@@ -2,11 +2,11 @@
 
 import { drawFaces } from "./faces.js";
 import { reportPlayback } from "./playback.js";
+import { byId, problem, show } from "./sections.js";
 import { CAMERA, cameraProblem, connect } from "./whip.js";
 
 const main = document.querySelector("main");
 const { token, screening, version } = main.dataset;
-const byId = (id) => document.getElementById(id);
 const film = byId("film");
 
 const PATIENCE_MS = 10_000; // Someone whom the camera cannot find may still watch.
@@ -26,16 +26,6 @@ function memory(name) {
 const tab = memory("sessionStorage"), browser = memory("localStorage");
 
 let link, camera, ending, interrupted = false, viewer = tab[screening];
-
-function show(section) {
-  for (const id of ["before", "during", "after"]) byId(id).hidden = id !== section;
-  byId(section).querySelector("h1").focus();
-}
-
-function problem(text) {
-  byId("problem").hidden = !text;
-  byId("problem").textContent = text ?? "";
-}
 
 async function ask(method, path, body) {
   const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), keepalive: true };
