@@ -63,7 +63,11 @@ def make_recordings(folder):
         ffmpeg("-i", plain, "-vf", turn, *quick, folder / "turned.mp4")
         _tag_rotation(folder / "turned.mp4", path, degrees)
 
-    splices = {"restart.ts": "", "jump.ts": "-output_ts_offset 500", "size change.ts": "-s 176x144"}
+    splices = {
+        "restart.ts": "",
+        "jump.ts": "-output_ts_offset 500",
+        "size change.ts": f"-s 176x144 -output_ts_offset {2 + 1 / RATE}",
+    }
     for name, options in splices.items():
         ffmpeg(
             "-i",
