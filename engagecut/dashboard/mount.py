@@ -1,5 +1,7 @@
 """The Streamlit app, configured to run inside our server and to call nobody."""
 
+import threading
+from importlib import import_module
 from typing import Any
 
 import streamlit as st
@@ -29,4 +31,6 @@ _OPTIONS: dict[str, Any] = {
 def dashboard_app(settings: Settings) -> st.App:
     serve_with(settings)
     load_config_options(_OPTIONS)
+    # Streamlit imports it for the first chart or table, which would then take half a second longer.
+    threading.Thread(target=import_module, args=("pandas",), daemon=True).start()
     return st.App(main)

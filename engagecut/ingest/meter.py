@@ -183,5 +183,5 @@ class Meter:
         self._revise(self._estimator.revised())
 
     def _revise(self, seconds: list[Second]) -> None:
-        if seconds and self._started_at:
+        if self.session.options.words and self._started_at:
             self._outlet.revise(self._started_at, seconds, self._estimator.words)

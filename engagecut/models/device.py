@@ -1,6 +1,7 @@
 """Chooses the runtime. A GPU is used only after it has given the CPU's results."""
 
 import logging
+import os
 from importlib.util import find_spec
 
 import cv2
@@ -21,14 +22,14 @@ def choose_runtime(settings: Settings, pack: Pack, threads: int) -> Runtime:
     if settings.device == "cpu" or (settings.device == "auto" and find_spec("polygraphy") is None):
         return cpu
     require_extra("gpu", "polygraphy", "--device gpu")
-    from engagecut.models.gpu.engines import TensorRt, gpu_name
-
     if (name := gpu_name()) is None:
         if settings.device == "auto":
             return cpu
         raise EngagecutError(
             "No NVIDIA GPU was found. Check `nvidia-smi` and the driver, or use --device cpu."
         )
+    from engagecut.models.gpu.engines import TensorRt
+
     try:
         gpu = TensorRt(settings.cache_dir, name)
         check_against(cpu, gpu, pack)
@@ -39,6 +40,18 @@ def choose_runtime(settings: Settings, pack: Pack, threads: int) -> Runtime:
         logging.getLogger(__name__).warning("%s The CPU is used.", problem)
         return cpu
     return gpu
+
+
+def gpu_name() -> str | None:
+    import pynvml
+
+    if os.environ.get("CUDA_VISIBLE_DEVICES") == "":  # CUDA obeys this, and NVML does not.
+        return None
+    try:
+        pynvml.nvmlInit()
+        return str(pynvml.nvmlDeviceGetName(pynvml.nvmlDeviceGetHandleByIndex(0)))
+    except pynvml.NVMLError:
+        return None
 
 
 def check_against(reference: Runtime, runtime: Runtime, pack: Pack) -> None:

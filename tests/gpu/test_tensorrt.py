@@ -124,7 +124,7 @@ def test_a_gpu_that_gives_other_results_is_not_used(pack, cpu, monkeypatch):
         def load(self, file):
             return lambda batch: [output * 1.05 for output in cpu.load(file)(batch)]
 
-    monkeypatch.setattr(engines, "gpu_name", lambda: "a faulty GPU")
+    monkeypatch.setattr(device, "gpu_name", lambda: "a faulty GPU")
     monkeypatch.setattr(engines, "TensorRt", Drifting)
     assert isinstance(device.choose_runtime(Settings(device="auto"), pack, 1), OpenVino)
     with pytest.raises(EngagecutError, match="failed its start-up check"):
@@ -132,8 +132,8 @@ def test_a_gpu_that_gives_other_results_is_not_used(pack, cpu, monkeypatch):
 
 
 @pytest.mark.gpu
-@pytest.mark.skipif(engines.gpu_name() is None, reason="needs an NVIDIA GPU")
+@pytest.mark.skipif(device.gpu_name() is None, reason="needs an NVIDIA GPU")
 def test_tensorrt_gives_the_results_of_the_cpu(pack, cpu, cache):
-    gpu = engines.TensorRt(cache, engines.gpu_name())
+    gpu = engines.TensorRt(cache, device.gpu_name())
     device.check_against(cpu, gpu, pack)
     assert landmark_error(pack, cpu, gpu) < 0.01

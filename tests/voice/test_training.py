@@ -1,5 +1,6 @@
 """The trainer, on synthetic people."""
 
+import asyncio
 import sys
 from subprocess import run
 
@@ -8,15 +9,22 @@ import pandas as pd
 import pytest
 
 from engagecut.errors import EngagecutError
+from engagecut.ingest.send import send_file
 from engagecut.models.estimator import CUES
 from engagecut.models.learned import gan
 from engagecut.models.learned.judge import fit, judge
 from engagecut.models.learned.labels import read_examples
 from engagecut.models.learned.runner import Learned
 from engagecut.models.learned.train import train_estimator
+from engagecut.models.words.scribe import prepare_words
 from engagecut.records import Options, Second, Status
 from engagecut.settings import Settings
-from tests.support.media import face_clip
+from engagecut.store.transcripts import read_words
+from tests.live.calls import Call
+from tests.support.browser import face_frames
+from tests.support.media import face_clip, write_video
+from tests.support.server import Server, wait_for
+from tests.voice.speech import lay, say
 
 
 def rows(people=4, each=40):
@@ -163,3 +171,21 @@ def test_bad_labels_are_named_and_leave_no_output(tmp_path, change, message):
     with pytest.raises(EngagecutError, match=message):
         train_estimator(tmp_path / "labels.csv", tmp_path / "out" / "ours.onnx")
     assert not (tmp_path / "out").exists()
+
+
+def test_the_file_scores_a_live_call_while_its_words_are_transcribed(trained, tmp_path):
+    clip = write_video(
+        tmp_path / "call.mp4", face_frames(), 15, lay(4, (0.3, say("I slept badly all week.")))
+    )
+    prepare_words(Settings(whisper_model="tiny"))
+    with Server(tmp_path / "data", ("role", "ingest"), estimator=trained[1], whisper_model="tiny") as server:
+        kept, unkept = (
+            Call(server, options=Options(words=True, keep_transcript=keep)) for keep in (True, False)
+        )
+        for call in (unkept, kept):
+            asyncio.run(send_file(clip, call.link))
+        words = wait_for(lambda: read_words(server.settings, kept.id))
+    assert "week" in " ".join(word.text for word in words)
+    assert read_words(server.settings, unkept.id) == []
+    assert Learned(trained[1]).name in kept.session().model
+    assert all(second.score != second.attention for second in kept.wait(count=3))

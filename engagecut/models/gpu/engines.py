@@ -1,7 +1,6 @@
 """The TensorRT runtime, through NVIDIA's Polygraphy, which builds the engines and owns the buffers."""
 
 import hashlib
-import os
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import onnx
-import pynvml
 from numpy.typing import NDArray
 from polygraphy import config
 from polygraphy.logger import G_LOGGER
@@ -20,16 +18,6 @@ from engagecut.models.gpu.convert import convert, onnx_path
 from engagecut.models.runtime import Network, NetworkFile
 
 _USUAL_BATCH = 16
-
-
-def gpu_name() -> str | None:
-    if os.environ.get("CUDA_VISIBLE_DEVICES") == "":  # CUDA obeys this, and NVML does not.
-        return None
-    try:
-        pynvml.nvmlInit()
-        return str(pynvml.nvmlDeviceGetName(pynvml.nvmlDeviceGetHandleByIndex(0)))
-    except pynvml.NVMLError:
-        return None
 
 
 class TensorRt:
