@@ -68,7 +68,7 @@ def numbered_face(path: str | Path, settings: Settings, number: int | None) -> P
     candidates = survey_faces(path, settings)
     if not 1 <= number <= len(candidates):
         raise EngagecutError(
-            f"There is no face {number} in {Path(path).name}, where {len(candidates)} were found. "
+            f"There is no face {number} in {Path(path).name}, which shows {len(candidates)}. "
             "`engagecut faces` shows them with their numbers."
         )
     return candidates[number - 1].pick

@@ -19,7 +19,7 @@ WAYS = {
 STATUSES = {
     Status.OK: "Face in view",
     Status.VOICE_ONLY: "Voice only",
-    Status.NO_FACE: "Out of view",
+    Status.NO_FACE: "No face seen",
     Status.FROZEN: "Frozen or link lost",
     Status.PAUSED: "Paused",
     Status.OVERLOADED: "Server too busy",
@@ -35,7 +35,10 @@ def summary_sentences(report: Report) -> list[str]:
     sentences = [_overall(summary), _drops(report.moments, summary)]
     if summary.score is not None and report.earlier:
         sentences.append(against_earlier(summary.score, [point.score for point in report.earlier]))
-    if absent_s := summary.status_s.get(Status.NO_FACE):
+    absent_s = summary.status_s.get(Status.NO_FACE)
+    if absent_s and all(second.sampled_fps == 0 for second in report.seconds):
+        sentences.append("There was no picture, and a voice is scored only where it is known to be theirs.")
+    elif absent_s:
         sentences.append(f"The participant was out of view for {length(absent_s)}, which has no score.")
     if lost_s := summary.status_s.get(Status.FROZEN):
         sentences.append(f"The picture was frozen or the link was lost for {length(lost_s)}.")

@@ -93,7 +93,7 @@ class MomentFinder(BaseModel):
 
     def _kind_of(self, second: Second) -> Kind | None:
         if second.status == Status.NO_FACE:
-            return "absence"
+            return None if second.sampled_fps == 0 else "absence"  # Sound alone shows no absence.
         if second.score is None:
             return None
         low = min(max(self.level - DROP_DEPTH, ALWAYS_A_DROP), NEVER_A_DROP)

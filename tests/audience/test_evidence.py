@@ -5,7 +5,7 @@ from engagecut.streaming.audience.curve import curve_of, deviations
 from engagecut.streaming.audience.evidence import weigh
 from engagecut.streaming.audience.files import read_audience
 from engagecut.streaming.audience.simulate import simulate_scores
-from tests.audience.made import audience_of
+from tests.audience.made import audience_of, write_viewers
 
 
 def found(rows, seconds=600):
@@ -106,3 +106,15 @@ def retention(tmp_path, change):
 )
 def test_retention_is_read_against_its_own_trend(tmp_path, change, expected):
     assert retention(tmp_path, change) == expected
+
+
+def test_viewers_without_any_noise_between_them_end_the_search():
+    row = 0.5 + 0.125 * (np.arange(60) % 2) - 0.25 * (np.arange(60) // 10 == 2)
+    assert near("dip", 20, 30) in found(np.array([row] * 4), 60)
+    assert found(np.full((4, 60), 0.5), 60) == []
+
+
+def test_copies_of_one_viewers_file_count_once(tmp_path):
+    scores = np.random.default_rng(0).uniform(0.4, 0.9, (2, 30))
+    write_viewers(tmp_path, scores[[0, 0, 0, 1]])
+    assert len(read_audience([tmp_path], 30)[0].scores) == 2

@@ -136,7 +136,7 @@ def test_a_first_day(browser, tmp_path):
         admin.get_by_text("There is no such session").wait_for()
 
         press(page, "This person over time", "link")
-        page.get_by_text("The latest session scored").wait_for()
+        page.get_by_text("Latest score:").wait_for()
         page.get_by_text("A correlation needs at least 4").wait_for()
         with server.db.connect() as connection:
             calls = list_calls(connection, user_named(connection, "Therapist").id)

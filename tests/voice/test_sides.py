@@ -3,7 +3,11 @@ import numpy as np
 import pytest
 
 from engagecut.errors import EngagecutError
-from engagecut.models.analysis import analyze
+from engagecut.models.analysis import analyze, analyze_seconds
+from engagecut.records import Options
+from engagecut.reports.session import report_of
+from engagecut.reports.wording import summary_sentences
+from engagecut.settings import Settings
 from tests.voice.speech import RATE, lay, say
 
 
@@ -59,3 +63,10 @@ def test_identical_channels_or_tracks_count_as_one_mixed_track(tmp_path, voices)
 def test_a_side_that_the_file_lacks_is_refused(tmp_path, voices, participant, message):
     with pytest.raises(EngagecutError, match=message):
         analyze(write_tracks(tmp_path / "call.m4a", voices[0][:RATE]), participant=participant)
+
+
+def test_a_mixed_track_without_a_picture_is_not_called_an_absence(tmp_path, voices):
+    path = write_tracks(tmp_path / "call.m4a", sum(voices))
+    report = report_of(analyze_seconds(path, Settings(), Options()).seconds)
+    assert report.moments == []
+    assert "There was no picture" in summary_sentences(report)[-1]

@@ -92,7 +92,7 @@ def _over_time(calls: list[Call]) -> None:
     measure = st.selectbox("Measure", list(MEASURES))
     latest = calls[-1]
     earlier = [point.score for point in trends.earlier_points(calls, latest.model, latest.at)]
-    sentence = f"The latest session scored {formats.figure(latest.score)}. "
+    sentence = f"Latest score: {formats.figure(latest.score)}. "
     if earlier and latest.score is not None:
         sentence += against_earlier(latest.score, earlier)
     st.markdown(plain(sentence))

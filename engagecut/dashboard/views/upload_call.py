@@ -42,7 +42,6 @@ def show() -> None:
         _step(3, "Measuring")
         job_status(analysis.id)
         st.caption("You can leave this page. The call waits for you under Sessions.")
-        link_to("upload_call", "Upload another call", ":material/upload:")
     elif analysis and analysis.state == "done" and st.session_state.get(_AGAIN) != analysis.id:
         _check_results(session, search, analysis)
     else:
@@ -56,6 +55,7 @@ def show() -> None:
                 steps.find_faces(connection, session)
             st.rerun()
     st.divider()
+    link_to("upload_call", "Upload another call", ":material/upload:")
     if not session.options.keep_recording:
         day = formats.day(call.check_by, formats.zone_named(st.context.timezone))
         st.caption(f"The server deletes its copy when you confirm the results, or on {day}.")
@@ -108,7 +108,8 @@ def _ask_for_participant(session: Session, search: Job) -> None:
         else:
             chosen = "Not on camera"
             st.info(
-                "No face was found in this recording. It can still be scored from the participant’s voice."
+                "No face was found in this recording. If the participant’s voice is the only one, or has "
+                "a channel or track of its own, say so below, and it can still be scored."
             )
         voice = st.selectbox("Their voice is", list(voices), width=460) if voices else None
         if not st.form_submit_button("Analyse", type="primary"):

@@ -15,6 +15,7 @@ from engagecut.media.sound import Sound
 from engagecut.models.voice.track import Heard, Track
 from engagecut.records import Side
 
+_REMEDY = "Name their sound with --participant: left, right, track:N, or all if nobody else is heard."
 HELP = (
     "Where the participant's voice is: left, right, track:N (from 1), or all if nobody else is heard. "
     "Without it, speech is theirs only where their mouth moves with it."
@@ -51,7 +52,7 @@ def choose_sides(info: MediaInfo, participant: str | None = None) -> Sides:
     if participant is None:
         if info.video is not None and len(tracks) < 2:
             return Sides(tracks)
-        return Sides(tracks, notes=(f"{info.path.name} does not say who speaks. Use --participant. {HELP}",))
+        return Sides(tracks, notes=(f"{info.path.name} does not say who speaks. {_REMEDY}",))
     sides = _named(info, participant.strip().lower(), tracks)
     if sides.rest == Side.PARTICIPANT:
         return sides

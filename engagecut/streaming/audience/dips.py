@@ -92,7 +92,8 @@ def _search(
         for width, deviation, plain, weighted in scans:
             strengths = np.where(plain >= MIN_CHANGE * width, weighted / deviation, 0)
             start = int(strengths.argmax())
-            best = max(best, (float(strengths[start]), start, start + width))
+            if strengths[start] > best[0]:  # Viewers who agree exactly make the threshold 0.
+                best = (float(strengths[start]), start, start + width)
         strength, start, end = best
         if start == end:
             return

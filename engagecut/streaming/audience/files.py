@@ -15,6 +15,8 @@ from engagecut.streaming.audience.viewers import MAX_RATE, PLAYED, Audience, Vie
 
 _VIEWER = ("second", "score")
 _RETENTION = ("video_position", "absolute_audience_retention")
+_FINGERPRINT_SCORES = 10
+"""Two people do not share this many different scores, second for second."""
 _PAST_END_S = 1.0
 _FASTEST_GUESS = 2.5
 """Without `media_rate`, a longer step from one row to the next is a seek."""
@@ -26,20 +28,23 @@ def read_audience(paths: Sequence[Path], duration_s: float) -> tuple[Audience, R
 
 
 def read_files(paths: Sequence[Path], duration_s: float) -> tuple[list[Viewing], Retention | None]:
-    """A folder means its CSV files, and a file named twice counts once."""
+    """A folder means its CSV files, and a file named twice, or a copy of one, counts once."""
     files = [file for path in paths for file in _csv_files(path)]
     if not files:
         raise EngagecutError("No audience was given. Name viewers' seconds.csv files, or a retention export.")
-    viewings, retention = [], None
+    viewings: dict[bytes | Path, Viewing] = {}
+    retention = None
     for path in {file.resolve(): file for file in files}.values():
         table = read_sheet(path, _VIEWER, _RETENTION)
         if set(_VIEWER) <= set(table.columns):
-            viewings.append(_viewing(table, duration_s))
+            viewing = _viewing(table, duration_s)
+            detailed = table["score"].nunique() >= _FINGERPRINT_SCORES
+            viewings[viewing.played.tobytes() if detailed else path] = viewing
         elif retention is None:
             retention = _retention(table)
         else:
             raise EngagecutError(f"{path} is a second retention export. Give only the one of this video.")
-    return viewings, retention
+    return list(viewings.values()), retention
 
 
 def _csv_files(path: Path) -> list[Path]:
