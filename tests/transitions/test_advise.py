@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from engagecut.editors.contract import Finding, Proposal
@@ -36,9 +39,18 @@ def test_only_a_jarring_join_in_a_dip_gets_a_transition(footage):
     assert build_timeline(footage.media, [proposal]).duration().value == 300
 
 
-def test_a_join_late_in_a_dip_ranks_below_the_trim(footage):
-    ((_, proposal),) = advise(footage, [dip(120, 260)])
+@pytest.mark.parametrize("frames", [(120, 215), (195, 300)], ids=["late in the dip", "a long dip"])
+def test_a_join_that_cannot_explain_its_dip_ranks_below_the_trim(footage, frames):
+    ((_, proposal),) = advise(footage, [dip(*frames)])
     assert proposal.fit < 0.5
+
+
+@pytest.mark.parametrize(("cast", "jumps"), [((0, 0), True), ((14, -9), False)])
+def test_a_like_layout_is_a_jump_cut_only_in_like_colours(footage, cast, jumps):
+    colour, motion = np.tile(np.float32([60, 0, 0]), (300, 1)), np.full(300, 0.002)
+    colour[100:, 1:], motion[100] = cast, 0.11
+    alike = replace(footage, colour=colour, motion=motion, contrast=np.full(300, 20.0))
+    assert ["jumps" in proposal.cause for _, proposal in advise(alike, [dip(100, 150)])] == [True] * jumps
 
 
 def test_a_trim_inside_a_shot_gets_a_short_dissolve(footage):

@@ -139,3 +139,9 @@ def test_the_commands_add_a_style_and_use_it(clips, tmp_path):
 def test_the_default_needs_no_torch(clips):
     code = "import sys, engagecut; engagecut.transitions(sys.argv[1:]); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code, *clips], check=True)
+
+
+def test_a_transition_is_chosen_by_its_title_too(clips):
+    choose = {1: "dissolve", 2: "Cross dissolve", 3: "clock-wipe"}
+    choices = transitions([*clips, *clips], choose=choose)
+    assert [choice.transition for choice in choices] == ["mix", "mix", "clock_wipe"]

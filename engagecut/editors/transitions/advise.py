@@ -15,25 +15,30 @@ REACTION_S = 2.0
 """How long after its cause a dip may begin."""
 SOFT_CUT_PACE = 0.35
 """A longer dissolve within one framing shows as a ghost."""
+JOLT_S = 4.0
+"""A dip that lasts longer is about what follows the join, which no transition changes."""
+ONE_SCENE = 0.85
+"""The least likeness of colours across a jump cut. Two landscapes share light and shade, but not colours."""
 
 
 def advise(footage: Footage, findings: list[Finding]) -> list[tuple[Finding, Proposal]]:
     """At most one for each dip. It decodes nothing."""
-    reaction = round(REACTION_S * footage.media.require_video().rate)
+    rate = footage.media.require_video().rate
+    reaction = round(REACTION_S * rate)
     advice, taken = [], set[int]()
     for dip in (finding for finding in findings if finding.kind == "dip"):
-        proposals = []
+        proposals, brief = [], dip.end_frame - dip.start_frame <= JOLT_S * rate
         for at in (shot.start for shot in footage.shots[1:]):
             if at in taken or not dip.start_frame - reaction <= at < dip.end_frame:
                 continue
-            # The mean difference of two unrelated pictures is 1.13 times their deviation.
-            unrelated = 1.13 * float(footage.contrast[at - 1 : at + 1].mean()) / 100 + 0.01
-            join = replace(
-                _join(footage, at, at), same_picture=max(0, 1 - float(footage.motion[at]) / unrelated)
-            )
+            join = _join(footage, at, at)
+            if join.same_colours >= ONE_SCENE:
+                # The mean difference of two unrelated pictures is 1.13 times their deviation.
+                unrelated = 1.13 * float(footage.contrast[at - 1 : at + 1].mean()) / 100 + 0.01
+                join = replace(join, same_picture=max(0, 1 - float(footage.motion[at]) / unrelated))
             cue = max((JUMP, BRIGHTER, DARKER), key=lambda cue: cue.strength(join))
-            # A join explains a dip best when the dip starts there.
-            fit = cue.strength(join) * (0.7 if at <= dip.start_frame + reaction else 0.4)
+            # A join explains a dip best when the dip starts there and soon passes.
+            fit = cue.strength(join) * (0.7 if brief and at <= dip.start_frame + reaction else 0.4)
             if cue.strength(join) >= 0.5 and (proposal := _propose(footage, join, cue, fit, at)):
                 proposals.append(proposal)
         if proposals:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from engagecut.editors.export.files import SUFFIXES
+from engagecut.editors.transitions.catalog import name_of
 from engagecut.editors.transitions.choices import Choice
 from engagecut.editors.transitions.places import default_model, styles_folder
 from engagecut.editors.transitions.recommend import recommend
@@ -46,7 +47,8 @@ def transitions(
     reading = 0.2 if str(out).lower().endswith(".mp4") else 1
     pieces = gather(paths, shots, still_s, Path(media) if media else None, span(progress, 0, reading / 2))
     name = Path(style).stem.lower()
-    result = recommend(pieces, name, found, choose or {}, trained, span(progress, reading / 2, reading))
+    fixed = {join: name_of(typed) for join, typed in (choose or {}).items()}
+    result = recommend(pieces, name, found, fixed, trained, span(progress, reading / 2, reading))
     if out is not None:
         inputs = [*paths, Path(style), *(shot.path for shot in pieces)]
         for note in result.write(Path(out), span(progress, reading, 1), inputs):

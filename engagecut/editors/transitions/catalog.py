@@ -77,3 +77,10 @@ def require_transition(name: str) -> Transition:
     if name not in CATALOG:
         raise EngagecutError(f"There is no transition called {name!r}. Choose one of: {', '.join(NAMES)}.")
     return CATALOG[name]
+
+
+def name_of(typed: str) -> str:
+    """From a name or a title, in any case. To an editor, a plain "dissolve" is the cross dissolve."""
+    names = {kind.title.lower(): name for name, kind in CATALOG.items()} | {"dissolve": "mix"}
+    names |= {name.replace("_", " "): name for name in NAMES}
+    return names.get(" ".join(typed.lower().replace("_", " ").replace("-", " ").split()), typed)
