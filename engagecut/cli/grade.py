@@ -30,6 +30,8 @@ def reverse(
     recovery = reverse_grade(source, edited, text, out=out, unexplained=unexplained, weights=weights)
     print(recovery.recipe)
     print(recovery)
+    for path in filter(None, (out, unexplained)):
+        note(f"Saved as {path}")
 
 
 @grade.command()
@@ -45,6 +47,7 @@ def apply(
         notes = apply_grade(recipe, source, out=out, progress=progress)
     for line in notes:
         note(line)
+    note(f"Saved as {out}")
 
 
 @grade.command()
@@ -77,3 +80,4 @@ def context(
     print(styling.recipe)
     for line in styling.notes:
         note(line)
+    note(f"Saved as {out}")

@@ -135,7 +135,13 @@ def test_the_command_grades_a_video_and_keeps_its_sound(tmp_path):
     clip = write_video(tmp_path / "a.mp4", [PHOTO] * 5, sound=np.sin(np.arange(3200) / 5))
     (tmp_path / "a.json").write_text(json.dumps(SIMPLE.data()))
     result = engagecut("grade", "apply", tmp_path / "a.json", clip, "--out", tmp_path / "b.mp4")
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0 and "b.mp4" in result.stderr, result.stderr
     info = probe(tmp_path / "b.mp4")
     assert info.video.frames == 5 and info.audio
     assert psnr_db(next(read_frames(info)).rgb(), render(SIMPLE, next(read_frames(probe(clip))).rgb())) > 33
+
+
+def test_a_lut_is_not_taken_for_a_recipe(tmp_path):
+    apply_grade(SIMPLE, out=tmp_path / "look.cube")
+    with pytest.raises(EngagecutError, match="is a LUT, not a recipe"):
+        load_recipe(tmp_path / "look.cube")

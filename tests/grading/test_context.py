@@ -123,6 +123,14 @@ def test_a_dip_on_an_odd_shot_gets_a_grade_that_mends_it(tmp_path, cause):
     assert advise(footage, dip(2, 22)) == []
 
 
+def test_a_very_dark_shot_gets_back_both_its_light_and_its_contrast(tmp_path):
+    footage = three_shots(tmp_path, {"exposure": -4})
+    ((_, proposal),) = advise(footage, dip(28, 48))
+    assert "darker" in proposal.cause and "flatter" in proposal.cause and "contrast -" not in proposal.action
+    graded = render(parse_recipe(proposal.edit), next(read_frames(footage.media, 30)).rgb())
+    assert graded.mean() > 0.75 * PHOTO.mean() and graded.std() > 0.75 * PHOTO.std()
+
+
 def test_a_refresh_decodes_nothing(tmp_path):
     footage = replace(three_shots(tmp_path, FAULTS["darker"]), folder=tmp_path / "kept")
     first = advise(footage, dip(28, 48))

@@ -19,6 +19,7 @@ _CAST_AB = 9
 _SHORTEST_S = 0.4
 _BLANK_CONTRAST = 2.5  # Black, a fade or a card: nothing to grade, and no measure for others.
 _PULL = 0.8
+_MOST_GAIN = 3.5  # Just under the 4 stops that a recipe allows.
 _CASTS = ("magenta", "orange", "yellow", "green", "green", "blue", "blue", "purple")
 
 
@@ -82,7 +83,9 @@ def _propose(
     wanted = own + _PULL * (usual - own) * [dark >= 1, off >= 1, off >= 1, flat >= 1 or dark >= 1]
     wanted[3] = max(wanted[3], own[3])
     pixels = _pixels(footage, shot)
-    recipe = grade_towards(pixels, _look(own), _look(wanted), balance=bool(off >= 1))
+    # Lowering the contrast brightens a dark shot too, but lifts its blacks, and a flat one stays washed out.
+    least_slope = 1 if flat >= 1 else 0.7
+    recipe = grade_towards(pixels, _look(own), _look(wanted), bool(off >= 1), _MOST_GAIN, least_slope)
     if np.abs(recipe.colours(pixels) - pixels).mean() < 0.01:
         return None
     colour = _CASTS[int(np.degrees(np.arctan2(cast[1], cast[0])) % 360 / 45 + 0.5) % 8]

@@ -97,6 +97,11 @@ def labels(steps: Iterable[Step]) -> str:
 
 def load_recipe(path: Path) -> Recipe:
     require_file(path)
+    if kind := {".cube": "LUT", ".3dl": "LUT", ".cdl": "CDL"}.get(path.suffix.lower()):
+        raise EngagecutError(
+            f"{path.name} is a {kind}, not a recipe. Load it in your editing program, "
+            "or name the recipe's .json file."
+        )
     if path.stat().st_size > MAX_BYTES:
         raise EngagecutError(
             f"{path.name} is over 1 MB, so it is not a recipe. Name the recipe's .json file."

@@ -48,13 +48,20 @@ def _for_page(own: Look, around: Surroundings) -> Look:
     return Look(tuple(np.linalg.solve(YCBCR, [level, *cast])), float(contrast))
 
 
-def grade_towards(pixels: Pixels, own: Look, wanted: Look, balance: bool = True) -> Recipe:
+def grade_towards(
+    pixels: Pixels,
+    own: Look,
+    wanted: Look,
+    balance: bool = True,
+    most_gain: float = 2.5,
+    least_slope: float = 0.7,
+) -> Recipe:
     """Turns one look into the other, as far as the guards on `pixels` allow. `balance` frees the colour."""
     level, goal = (max(float(look.colour @ LUMA), 0.02) for look in (own, wanted))
-    stretch = np.clip((wanted.contrast + 0.005) / (own.contrast + 0.005), 0.6, 2.5)
+    stretch = np.clip((wanted.contrast + 0.005) / (own.contrast + 0.005), 0.6, most_gain)
     # Exposure and then contrast take x to (x * gain - 0.5) * slope + 0.5.
-    slope = np.clip(1 - 2 * (goal - level * stretch), 0.7, 1.8)
-    gain = np.clip(((goal - 0.5) / slope + 0.5) / level, 0.4, 2.5)
+    slope = np.clip(1 - 2 * (goal - level * stretch), least_slope, 1.8)
+    gain = np.clip(((goal - 0.5) / slope + 0.5) / level, 0.4, most_gain)
     tone = {"exposure": GAMMA * np.log2(gain), "contrast": np.log2(slope)}
     skin = _skin(pixels)
     tone = next(t for t in _weaker(tone) if _keeps_detail(pixels, Recipe.of(t).colours(pixels), skin))
