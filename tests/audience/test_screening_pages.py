@@ -102,6 +102,11 @@ def test_the_demo_shows_marked_samples_and_leaves_nothing(page, tmp_path):
         page.get_by_role("link", name="simulated audience").click()
         expect(page.get_by_text("Simulated audience.")).to_be_visible(**PATIENT)
         expect(page.get_by_text("the sound falls silent").first).to_be_visible(**PATIENT)
+        expect(page.get_by_text(re.compile(r"\d suggestions, \d to decide"))).to_be_visible()
+        expect(page.get_by_text("so it jumps")).to_have_count(0)
+        page.locator("[class*=st-key-card-grade]").get_by_role("button", name="Preview").click()
+        for side in (0, 1):  # 3 s of lead-in, and half of the shot's 8 s.
+            expect(page.get_by_test_id("stVideo").nth(side)).to_have_js_property("currentTime", 7, **PATIENT)
         page.get_by_role("link", name="Sessions").click()
         expect(page.get_by_text("Sample call 4").first).to_be_attached(**PATIENT)
         assert httpx.get(f"{demo.url}/watch/wrong").status_code == 404

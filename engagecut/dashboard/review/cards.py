@@ -1,5 +1,7 @@
 """The list of suggestions, and the before and after of one."""
 
+import math
+
 import streamlit as st
 
 from engagecut.dashboard.context import context
@@ -9,6 +11,8 @@ from engagecut.dashboard.review.protect import range_form
 from engagecut.dashboard.widgets.files import file_url
 from engagecut.dashboard.widgets.job import job_status
 from engagecut.dashboard.widgets.text import plain
+from engagecut.editors.contract import Suggestion
+from engagecut.editors.render.preview import CONTEXT_S, LONGEST_S
 from engagecut.editors.screening.decisions import Decision, Reviewed, offered
 from engagecut.editors.screening.review import adjust, decide, find
 from engagecut.jobs.kinds.screening_refresh import request_refresh
@@ -39,6 +43,11 @@ def suggestions_tab(desk: Desk) -> None:
     if not review:
         return
     count = st.session_state.get(desk.key("cards"), _PAGE)
+    undecided = sum(each.decision == "open" for each in review)
+    st.caption(
+        f"**{len(review)} suggestion{'s' * (len(review) > 1)}**, {undecided} to decide."
+        + " Scroll for more." * (len(review) > 2)
+    )
     with st.container(height=560, border=False):
         for each in review[:count]:
             with st.container(border=True, gap="xsmall", key=f"card-{each.suggestion.id}"):
@@ -54,14 +63,28 @@ def suggestions_tab(desk: Desk) -> None:
 def preview(desk: Desk) -> None:
     if (asked := st.session_state.get(desk.key("preview"))) is None:
         return
-    title, job_id = asked
+    title, job_id, paused_at_s = asked
     with st.container(border=True):
         st.markdown(f"**Preview of {plain(title)}**")
         if job := job_status(job_id):
             for column, side in zip(st.columns(2), ("before", "after"), strict=True):
                 column.caption(side.title())
-                column.video(file_url("jobs", job.id, job.result[side]))
+                column.video(file_url("jobs", job.id, job.result[side]), start_time=paused_at_s)
+            st.caption("Both are paused inside the edit. Rewind to see the seconds that lead up to it.")
         st.button("Close preview", on_click=st.session_state.pop, args=(desk.key("preview"), None))
+
+
+def _inside_s(desk: Desk, edit: Suggestion) -> int:
+    """A second of the preview at which before and after differ. `st.video` takes only whole ones."""
+    lead_s = min(CONTEXT_S, desk.seconds(edit.edit.get("after_trim", [edit.start_frame])[0]))
+    if edit.kind == "transition":
+        return round(lead_s)
+    # After a trim, the preview holds only a few more seconds.
+    into_s = (
+        min(desk.seconds(edit.end_frame - edit.start_frame), CONTEXT_S if edit.kind == "trim" else LONGEST_S)
+        / 2
+    )
+    return max(math.ceil(lead_s), math.floor(lead_s + into_s))
 
 
 def _card(desk: Desk, reviewed: Reviewed) -> None:
@@ -86,6 +109,7 @@ def _card(desk: Desk, reviewed: Reviewed) -> None:
         st.session_state[desk.key("preview")] = (
             title.lower(),
             desk.submit("screening_preview", params, quick=True),
+            _inside_s(desk, each),
         )
         st.rerun()
     if each.kind != "transition":

@@ -32,10 +32,10 @@ def show() -> None:
             ":material/science: **Simulated audience.** The viewers in this sample are made by a program."
         )
     desk = read_desk(screening.id)
+    with st.container():  # Always there, so that the player keeps its place and plays on.
+        preview(desk)
     left, right = st.columns([3, 2])
     with left:
-        with st.container():  # Always there, so that the player keeps its place and plays on.
-            preview(desk)
         player(desk)
     with right:
         first = st.session_state.setdefault(
