@@ -16,6 +16,7 @@ _WIDTHS = (1, 2, 3, 5, 8)
 _THRESHOLD = 3.6
 _MIN_CHANGE = 0.02
 _TREND_POINTS, _BUMP_POINTS, _SKIP_POINTS = 31, 9, 25
+_LEAD_POINTS = 3
 _LEAST_DEVIATION = 0.002
 
 
@@ -28,7 +29,7 @@ class Retention(Record):
 
 
 def find_in_retention(retention: Retention, duration_s: float) -> list[Stretch]:
-    """A dip is a fall, up to where viewers come back if they skipped. A peak is a bump of replays."""
+    """A dip is a fall, up to where viewers come back if they skipped. A peak is a bump over the trend."""
     position = np.arange(
         max(_OPENING, np.ceil(retention.position[0])), min(_ENDING, retention.position[-1]) + 1
     )
@@ -58,11 +59,18 @@ def find_in_retention(retention: Retention, duration_s: float) -> list[Stretch]:
             f"{share:.0%} of those still watching {verb} here, beyond this video’s usual rate of leaving."
         )
         found.append(_stretch("dip", times_s[start], times_s[back or end], -share, summary))
-    bump = level - floor
-    for start, end in _runs(bump > np.maximum(_THRESHOLD * deviation, _MIN_CHANGE)):
+    bump, clear = level - floor, np.maximum(_THRESHOLD * deviation, _MIN_CHANGE)
+    for start, end in _runs(bump > clear):
         share = np.expm1(bump[start:end].max())
+        # Against a falling trend a level stretch is a bump too, and only a true rise shows replays.
+        before, top = (
+            np.median(watching[max(0, start - _LEAD_POINTS) : start or 1]),
+            watching[start:end].max(),
+        )
         summary = (
-            f"This was watched {share:.0%} more than what surrounds it: viewers replayed it or jumped to it."
+            f"Retention rises from {before:.1f}% to {top:.1f}% here: viewers replayed it or jumped to it."
+            if np.log(top / before) > clear[start]
+            else f"Fewer viewers left here than usual: retention is {share:.0%} above this video’s trend."
         )
         found.append(_stretch("peak", times_s[start], times_s[end], share, summary))
     return found
