@@ -114,6 +114,7 @@ def score(a: Reference, b: Reference) -> None:
     for text in (*first.notes, *second.notes):
         note(text)
     print(f"{camera_score(first, second):.3f}")
+    note("That is how far the two moves differ, in percent of the frame's width. 0 is the same move.")
 
 
 @group.command()

@@ -126,3 +126,9 @@ def test_the_commands_save_plot_and_score_a_move(tmp_path, reference, result):
     assert "pushes in to 1.2" in done.stdout
     assert len(ElementTree.parse(tmp_path / "move.svg").findall("{*}polyline")) == 12
     assert float(engagecut("camera", "score", tmp_path / "move.json", result).stdout) < 0.5
+
+
+def test_the_summary_gives_the_length_that_the_move_has_in_the_result(tmp_path):
+    shot = write_video(tmp_path / "shot.mp4", [portrait()[::4, ::4].copy()] * 10, 25)
+    made = mimic_camera("push-in", shot, tmp_path / "out.mp4", seconds=20, keep_faces=False)
+    assert made.notes[0].startswith("Over 0.4 s")

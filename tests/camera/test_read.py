@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import cv2
@@ -5,8 +6,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from engagecut.editors.camera.geometry import PAN
+from engagecut.editors.camera.geometry import PAN, ZOOM
 from engagecut.editors.camera.move import load_move, save_move
+from engagecut.editors.camera.presets import preset
 from engagecut.editors.camera.read import read_camera_move
 from engagecut.editors.camera.shots import moves_by_shot
 from engagecut.editors.camera.solve import Lens
@@ -110,3 +112,10 @@ def test_a_saved_move_is_the_same_move_and_a_broken_one_is_refused(tmp_path, ref
         (tmp_path / "bad.json").write_text(text)
         with pytest.raises(EngagecutError, match="not a saved camera move"):
             read_camera_move(tmp_path / "bad.json")
+
+
+def test_a_pan_that_turns_back_during_a_zoom_is_told_in_order():
+    move = preset("push-in")
+    track, done = np.zeros_like(move.path), np.linspace(0, 1, len(move.path))
+    track[:, PAN], track[:, ZOOM] = np.interp(done, [0, 0.5, 1], [0, 0.32, 0.17]), 0.3 * done
+    assert describe(replace(move, path=track), amounts=False) == "pans right and pushes in, then pans left"

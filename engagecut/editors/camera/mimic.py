@@ -90,7 +90,7 @@ def mimic_camera(
         framing, framing_notes = _frame(aimed(track, stage) if from_preset else track, stage, not from_preset)
         relief = None if nearness is None else Relief(nearness, framing, source.size, output)
         _render(source, framing, relief, output, rate, scratch, span(progress, 0.3, 1))
-    notes = (summary(move), *move.notes, *timing_notes, *framing_notes)
+    notes = (summary(move, float(frames / rate)), *move.notes, *timing_notes, *framing_notes)
     return Mimicked(Path(out), move, frames, framing.strength, framing.enlargement, notes)
 
 
@@ -140,7 +140,7 @@ def _frame(track: Floats, stage: Stage, may_reaim: bool) -> tuple[Framing, list[
         notes.append("The zoom heads for the faces and not for the centre, to keep them in view.")
     if framing.strength < 1:
         why = (
-            "to keep the faces in view with headroom. Stop keeping faces in view for more of it"
+            "to keep the faces in view with headroom. For more, untick “Keep faces in view” (--no-faces)"
             if framing.strength < 0.97 * free.strength
             else f"because the target is too small for it, even enlarged {framing.enlargement:.1f}x. "
             "Use a larger picture or a smaller output, or allow more enlargement"

@@ -61,10 +61,13 @@ def swings(move: Move) -> list[Swing]:
 def describe(move: Move, amounts: bool = True) -> str:
     """Such as "pans left by 30% of the width and pushes in to 1.40x, with handheld shake"."""
     phases: list[list[str]] = []
-    busy_until = 0
+    busy_until, channels = 0, set[int]()
     for swing in swings(move):
-        if not phases or swing.first_frame >= busy_until - (swing.last_frame - swing.first_frame) / 4:
+        later = swing.first_frame >= busy_until - (swing.last_frame - swing.first_frame) / 4
+        if not phases or later or swing.channel in channels:
             phases.append([])
+            channels.clear()
+        channels.add(swing.channel)
         phases[-1].append(f"{swing.verb} {_amount(swing, move.aspect)}" if amounts else swing.verb)
         busy_until = swing.last_frame
     joined = (" and ".join(filter(None, [", ".join(phase[:-1]), phase[-1]])) for phase in phases)
@@ -77,8 +80,9 @@ def is_shaky(move: Move) -> bool:
     return move.moves and bool(np.median(geometry.distances(move.shake, move.aspect)) > _SHAKY)
 
 
-def summary(move: Move) -> str:
-    text = f"Over {move.seconds:.1f} s the camera {describe(move)}."
+def summary(move: Move, seconds: float | None = None) -> str:
+    """`seconds` is the length that the move was stretched to."""
+    text = f"Over {seconds or move.seconds:.1f} s the camera {describe(move)}."
     if move.turn_deg:
         up, right, clockwise = move.turn_deg
         text += (
