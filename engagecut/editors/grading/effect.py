@@ -60,7 +60,8 @@ def native(edit: dict[str, Any], width: int, height: int, frames: int) -> Native
 
 
 def _planes(frame: av.VideoFrame) -> list[Pixels]:
-    return [np.frombuffer(p, np.uint8).reshape(-1, p.line_size)[: p.height, : p.width] for p in frame.planes]
+    planes: Any = frame.planes  # PyAV does not declare that they are buffers.
+    return [np.frombuffer(p, np.uint8).reshape(-1, p.line_size)[: p.height, : p.width] for p in planes]
 
 
 def _look_up(tables: tuple[Pixels, Pixels], y: Pixels, u: Pixels, v: Pixels) -> list[Pixels]:

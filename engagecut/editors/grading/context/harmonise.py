@@ -34,7 +34,7 @@ def harmonise(pixels: Pixels, around: Surroundings) -> Recipe:
 
 def _for_shots(own: Look, around: Surroundings) -> Look:
     here, there = YCBCR @ own.colour, YCBCR @ around.colour
-    colour = np.linalg.solve(YCBCR, here + [0.7, 0.6, 0.6] * (there - here))
+    colour = np.linalg.solve(YCBCR, here + np.array([0.7, 0.6, 0.6]) * (there - here))
     contrast = own.contrast + 0.7 * (around.contrast - own.contrast)
     return Look(tuple(colour), contrast, ((own.colourfulness or 0) + around.colourfulness) / 2)
 

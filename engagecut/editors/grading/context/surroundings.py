@@ -44,7 +44,7 @@ def page(background: str, text: str | None = None, font: str = "sans-serif") -> 
     colour = _parse(background)
     ink = _parse(text or ("black" if colour @ LUMA > 0.5 else "white"))
     first = font.split(",")[0].lower()
-    family = next((family for family, marks in FONTS.items() if any(m in first for m in marks)), "sans-serif")
+    family: Font = next((f for f, marks in FONTS.items() if any(m in first for m in marks)), "sans-serif")
     return Surroundings(kind="page", colour=colour, text=ink, font=family)
 
 

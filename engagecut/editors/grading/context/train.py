@@ -64,6 +64,8 @@ def _practice(pictures: Mapping[str, Pixels], choices: Sequence[Choice], rng: np
     for _ in range(_SCENES):
         pixels = colour.exposure(sources[rng.integers(len(sources))][:, :1024], rng.normal(0, 0.5))
         pixels = colour.hue(colour.contrast(pixels, rng.normal(0, 0.2)), rng.normal(0, 25)).clip(0, 1)
-        around = choices[rng.integers(len(choices))][0].around if rng.random() < 0.7 else random_page(rng)
+        around = (
+            choices[int(rng.integers(len(choices)))][0].around if rng.random() < 0.7 else random_page(rng)
+        )
         scenes.append((pixels, around, harmonise(pixels, around)))
     return Scenes.of(scenes)
