@@ -44,11 +44,12 @@ class Hub:
     async def __aenter__(self) -> "Hub":
         if self._settings.port_range is not None:
             hooks.use_ports(self._settings.port_range)
-        self._watcher = asyncio.create_task(self._watch())
+        self._loops = [asyncio.create_task(self._watch()), asyncio.create_task(self._keep_pages_told())]
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._watcher.cancel()
+        for loop in self._loops:
+            loop.cancel()
         for session_id in list(self._live):
             self.release(session_id)
         await asyncio.gather(*self._tasks)
@@ -98,9 +99,20 @@ class Hub:
         self.release(session_id, "ended")
         await asyncio.to_thread(self._bus.publish, [Ended(session_id=session_id, ended_at=time.time())])
 
+    async def _keep_pages_told(self) -> None:
+        """Apart from the store, since a page that hears nothing reconnects, and that needs the database."""
+        while True:
+            await asyncio.sleep(WATCH_EVERY_S)
+            for key, live in list(self._live.items()):
+                if live.meter.alive:
+                    live.meter.packet_loss = await live.peer.packet_loss()
+                    live.peer.tell(_status(live.meter))
+                elif self._holds(key, live.peer.id):
+                    self.release(key)
+
     async def _watch(self) -> None:
         # After a restart or a sleep, pages get time to reconnect before silence counts against them.
-        sweep_at = time.time() + 2 * _SWEEP_EVERY_S
+        sweep_at, away = time.time() + 2 * _SWEEP_EVERY_S, False
         while True:
             await asyncio.sleep(WATCH_EVERY_S)
             try:
@@ -109,8 +121,11 @@ class Hub:
                     sweep_at = time.time() + _SWEEP_EVERY_S
                     if overdue_s < _SWEEP_EVERY_S:
                         await asyncio.to_thread(self._end_abandoned)
+                away = False
             except DBAPIError:
-                log.warning("The database is away. Measuring goes on.")
+                if not away:
+                    log.warning("The database is away. Measuring goes on.")
+                away = True
             except Exception:
                 log.exception("Could not check the live sessions.")
 
@@ -125,12 +140,8 @@ class Hub:
                 await self.end(key)
             elif session.connection_id != peer.id:
                 self.release(key, "replaced")
-            elif not meter.alive:
-                self.release(key)
             else:
                 meter.paused = session.paused
-                meter.packet_loss = await peer.packet_loss()
-                peer.tell(_status(meter))
 
     def _find(self, ids: list[str]) -> dict[str, Session]:
         with self._db.connect() as connection:

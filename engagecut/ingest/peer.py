@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from aiortc import RTCConfiguration, RTCDataChannel, RTCPeerConnection, RTCRtpReceiver, RTCSessionDescription
+from aiortc.exceptions import InvalidStateError
 
 from engagecut.errors import EngagecutError
 from engagecut.ingest import hooks, sdp
@@ -77,7 +78,8 @@ class Peer:
     def tell(self, message: dict[str, Any]) -> None:
         channel = self._channel
         if channel and channel.readyState == "open" and channel.bufferedAmount < _MAX_UNSENT_BYTES:
-            channel.send(json.dumps(message))
+            with suppress(InvalidStateError):  # It closed a moment ago.
+                channel.send(json.dumps(message))
 
     async def packet_loss(self) -> float | None:
         """The share of packets lost over the last four calls."""

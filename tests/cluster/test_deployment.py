@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -147,7 +148,18 @@ def test_a_call_through_every_role_and_a_nat(deployment, playwright, camera):
     deployment.wait_until_healthy()
 
     page = deployment.open_page(playwright, camera)
-    start_a_call(page, printed_link(deployment.folder / "dashboard.log"))
+    participant = start_a_call(page, printed_link(deployment.folder / "dashboard.log"))
+
+    # For longer than a page waits in silence, so a stream that depended on the database would break.
+    postgres.kill()
+    page.wait_for_timeout(6000)
+    assert participant.get_by_role("status").inner_text() == "Measuring"
+    postgres.start()
+    call = Call.existing(store, rows(store.db, "sessions")[0].id)
+    call.wait(start=int(time.time() - call.session().started_at))
+    assert "frozen" not in [second.status for second in call.seconds()]
+
+    page.reload()
     page.get_by_role("button", name="End…").click()
     page.get_by_role("button", name="End the session").click()
     wait_for(lambda: count(store.db, "summaries"))
