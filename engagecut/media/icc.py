@@ -88,6 +88,6 @@ def _tone_curve(profile: bytes, tag: bytes) -> NDArray[np.float64] | None:
         numbers = np.frombuffer(profile, ">i4", (1, 3, 4, 5, 7)[kind], at + 12) / 65536
     except (KeyError, IndexError, ValueError, struct.error):
         return None
-    g, a, b, c, d, e, f = (*numbers, *(1, 1, 0, 0, 0, 0, 0)[len(numbers) :])
+    g, a, b, c, d, e, f = numbers.tolist() + [1, 1, 0, 0, 0, 0, 0][len(numbers) :]
     power = np.maximum(a * code + b, 0) ** g
     return power + c if kind < 3 else np.where(code >= d, power + e, c * code + f)

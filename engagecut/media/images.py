@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
+from PIL.PngImagePlugin import PngImageFile
 
 from engagecut.errors import EngagecutError
 from engagecut.files import output_file, require_file
@@ -117,7 +118,7 @@ def _is_deep(image: Image.Image) -> bool:
     """Pillow would cut these to 8 bits."""
     if image.format == "TIFF":
         return image.mode != "CMYK" and np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 8)) > 8
-    return image.format == "PNG" and ";16" in str(image.tile[0].args)
+    return isinstance(image, PngImageFile) and ";16" in str(image.tile[0].args)
 
 
 def _read(image: Image.Image, max_side: int | None) -> Photo:

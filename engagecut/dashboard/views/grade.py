@@ -1,5 +1,6 @@
 """Grades a picture or a video: from an example, to suit its context, or by sliders."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -145,7 +146,7 @@ def _export(recipe: Recipe, source: Upload) -> None:
         _download(st.query_params["job"], params)
 
 
-def _download(job_id: str, current: dict[str, object] | None = None) -> None:
+def _download(job_id: str, current: Mapping[str, object] | None = None) -> None:
     if job := job_status(job_id):
         url = file_url("jobs", job.id, job.result["name"], download=True)
         st.link_button(plain(f"Download {job.result['name']}"), url, icon=":material/download:")
