@@ -37,7 +37,7 @@ class Settings(BaseSettings):
     metrics_token: SecretStr | None = None
 
     # Packets are handled in Python, on one core however many there are.
-    max_streams: int = Field(min(6 * (os.cpu_count() or 1), 16), ge=0)
+    max_streams: int = Field(min(5 * (os.cpu_count() or 1), 16), ge=0)
     media_addresses: str | None = None
     media_ports: str | None = Field(None, pattern=r"^\d+-\d+$")
     media_public_address: str | None = None

@@ -160,7 +160,7 @@ class Estimator:
         # Someone who has left the picture is absent, unless we hear them.
         if voice.own_track and (not self._pictures or second - self._spoke_at < _VOICE_BRIDGES_S):
             return Status.VOICE_ONLY
-        if dropped and not face.pictures:
+        if dropped > face.pictures:  # Too few pictures to call it an absence.
             return Status.OVERLOADED
         return Status.FROZEN if face.frozen or (self._expects_video and not face.pictures) else Status.NO_FACE
 
