@@ -202,10 +202,16 @@ def test_a_server_with_a_certificate_takes_a_remote_call_and_opens_no_connection
     network, folder = deployment.network, deployment.folder
     certificate, key = self_signed(folder, f"DNS:{DOMAIN}")
     network.run("host", f"ip route add default via {OUTSIDE}")  # Whatever it tried would get this far.
-    network.filter("host", "output", "ct state new counter")
+    flow = "meta l4proto . ip daddr . th sport . th dport"
+    network.run(
+        "host", f"nft 'add table inet rules; add set inet rules opened {{ typeof {flow}; flags dynamic; }}'"
+    )
+    network.filter("host", "output", f"ct state new counter add @opened {{ {flow} }}")
 
     def connections_opened():
-        return int(re.search(r"packets (\d+)", network.run("host", "nft list chain inet rules output"))[1])
+        return re.findall(
+            r"elements = [^}]*|packets [1-9]\d*", network.run("host", "nft list table inet rules")
+        )
 
     settings = {"host": PUBLIC, "port": 443, "public_url": f"https://{DOMAIN}", "media_addresses": PUBLIC}
     server = Server(
@@ -219,9 +225,9 @@ def test_a_server_with_a_certificate_takes_a_remote_call_and_opens_no_connection
         call = Call.existing(server, rows(server.db, "sessions")[0].id)
         lossy = call.wait(count=4, start=len(call.seconds()) + 1)
         assert any(second.cues["link_loss"] > 0 for second in lossy)
-    assert connections_opened() == 0
+    assert connections_opened() == []
     subprocess.run([*network.prefix("host"), "wget", "-q", "-t1", f"http://{OUTSIDE}:9/"], check=False)
-    assert connections_opened() > 0
+    assert connections_opened()
 
 
 def test_the_gpu_service_without_a_gpu_says_so(tmp_path):

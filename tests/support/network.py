@@ -27,7 +27,8 @@ class Network:
         self._wire("outside", OUTSIDE, PUBLIC)
         self.run("host", f"""
             ip addr add {PUBLIC}/24 dev outside
-            ip link add docker type bridge && ip addr add {GATEWAY}/24 dev docker && ip link set docker up
+            ip link add docker type bridge mcast_snooping 0  # Snooping sends IGMP reports of its own.
+            ip addr add {GATEWAY}/24 dev docker && ip link set docker up
             echo 1 > /proc/sys/net/ipv4/ip_forward
             nft add table ip nat
             nft 'add chain ip nat published {{ type nat hook prerouting priority -100; }}'
