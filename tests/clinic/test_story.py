@@ -20,7 +20,9 @@ pytestmark = [pytest.mark.browser, pytest.mark.timeout(600)]
 
 def press(page, name, role="button"):
     """By keyboard, as everything here must work."""
-    page.get_by_role(role, name=name).first.press("Enter")
+    control = page.get_by_role(role, name=name).first
+    expect(control).to_be_enabled(timeout=60_000)
+    control.press("Enter")
 
 
 def tick(page, name, role="checkbox"):

@@ -128,3 +128,12 @@ def test_a_link_opened_twice_measures_in_the_later_place(server, page):
     join(later, call.link)
     expect(page.get_by_text("opened somewhere else")).to_be_visible()
     call.wait(start=len(call.seconds()) + 1)
+
+
+def test_the_button_waits_for_its_script(server, page):
+    held = []
+    page.route("**/join.js", lambda route: held.append(route))
+    page.goto(Call(server).link, wait_until="commit")
+    expect(page.get_by_role("button", name="I agree")).to_be_disabled()
+    wait_for(lambda: page.wait_for_timeout(10) or held)[0].continue_()
+    expect(page.get_by_role("button", name="I agree")).to_be_enabled()

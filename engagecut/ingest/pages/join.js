@@ -119,3 +119,6 @@ byId("stop").onclick = async () => {
 
 byId("decline")?.addEventListener("click", () => finish("You have not agreed, and your camera was not used. You can close this page."));
 addEventListener("pagehide", () => link && startAgain());
+
+// Until now a press would have been lost.
+byId("start").disabled = false;

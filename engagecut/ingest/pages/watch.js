@@ -146,3 +146,6 @@ film.onplay = film.onseeking = () => clearTimeout(ending);
 film.ontimeupdate = () => film.src && (tab[viewer] = film.currentTime);
 film.onerror = () => problem("The video could not be played. Check your connection and reload the page, or try another browser.");
 reportPlayback(film, (message) => link?.send(message));
+
+// Until now a press would have been lost.
+byId("start").disabled = false;
