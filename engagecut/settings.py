@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu", "gpu"] = "auto"
     estimator: Path | None = None
     whisper_model: str = "base"
+    siglip: Path | None = None
 
     host: str = "127.0.0.1"
     port: int = Field(8501, ge=0, le=65535)
