@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from engagecut.errors import EngagecutError
 from engagecut.records import OpaqueId, Record
+from engagecut.versions import refuse_newer_record
 
 FILE = "erasures.jsonl"
 
@@ -39,7 +40,8 @@ def read_erased(path: Path) -> set[Erased]:
             cut_short = b'{"version":1,'.startswith(line[:13]) and not line.endswith(b"}")
             try:
                 entries |= set() if cut_short else {Erased.model_validate_json(line)}
-            except ValidationError:
+            except ValidationError as error:
+                refuse_newer_record(error, path)
                 raise EngagecutError(
                     f"Line {number} of {path} is not an entry of an erasure list. "
                     f"Name the file {FILE} of a data folder."

@@ -29,6 +29,7 @@ from engagecut.store.tables.accounts import audit_log, tokens
 from engagecut.store.tables.clinic import consents
 from engagecut.store.tables.jobs import jobs, uploads
 from engagecut.store.tables.sessions import sessions
+from engagecut.versions import refuse_newer_record
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,9 @@ def _unpack(path: Path, folder: Path) -> Manifest:
             if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(folder).free:
                 raise EngagecutError(f"There is no room in {folder.parent} to unpack {path}. Free some.")
             archive.extractall(folder)
-    except ValidationError:
-        raise EngagecutError(f"{path} was made by a newer engagecut. Upgrade this one.") from None
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError):
+    except (ValidationError, zipfile.BadZipFile, zlib.error, KeyError, EOFError) as error:
+        if isinstance(error, ValidationError):
+            refuse_newer_record(error, path)
         raise EngagecutError(
             f"{path} is damaged, or is not from `engagecut backup`. Use another copy."
         ) from None

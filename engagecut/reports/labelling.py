@@ -53,7 +53,7 @@ def labels_csv(connection: Connection, owner_id: str) -> str:
         about = {"person": _person(session), "session": session.id, "model": session.model}
         starts = [start for start in _clip_starts(scored_seconds(connection, session.id)) if start in clips]
         rows = [about | {"start_s": s, "label": ratings.get(s)} | window_row(clips[s]) for s in starts]
-        table = pd.DataFrame(rows)
+        table = pd.DataFrame(rows).assign(format_version=1)
         # The trainer takes `score` for the transparent one.
         tables.append(
             table.drop(columns="score", errors="ignore") if "learned" in (session.model or "") else table

@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from pydantic import ValidationError
+
+from engagecut.errors import EngagecutError
 from engagecut.records import Word
 from engagecut.settings import Settings
+from engagecut.versions import refuse_newer_record
 
 _FILE = "transcript.jsonl"
 
@@ -31,5 +35,8 @@ def read_words(settings: Settings, session_id: str) -> list[Word]:
     if not path.exists():
         return []
     *whole_lines, _unfinished = path.read_bytes().split(b"\n")
-    words = map(_StoredWord.model_validate_json, whole_lines)
-    return sorted(words, key=lambda word: word.start_s)
+    try:
+        return sorted(map(_StoredWord.model_validate_json, whole_lines), key=lambda word: word.start_s)
+    except ValidationError as error:
+        refuse_newer_record(error, "This transcript")
+        raise EngagecutError("This transcript is damaged. Restore it from a backup.") from None

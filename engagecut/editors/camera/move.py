@@ -14,6 +14,7 @@ from engagecut.editors.camera.geometry import CHANNELS, KEYSTONE_Y, PEDESTAL, TI
 from engagecut.errors import EngagecutError
 from engagecut.files import output_file, require_file
 from engagecut.records import Record
+from engagecut.versions import refuse_newer_record
 
 MAX_FILE_MB = 64
 STILL = 0.004
@@ -119,6 +120,7 @@ def load_move(path: Path) -> Move:
     try:
         saved = _Saved.model_validate_json(path.read_bytes().removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:
+        refuse_newer_record(error, path.name)
         fault = error.errors()[0]
         raise refusal(": ".join([*map(str, fault["loc"][:1]), fault["msg"]])) from None
     if len(saved.path) != len(saved.shake) or not 0.1 <= Fraction(saved.rate) <= 1000:

@@ -13,6 +13,7 @@ from engagecut.editors.grading.colour import Pixels
 from engagecut.editors.grading.operations import OPERATIONS, Operation
 from engagecut.errors import EngagecutError
 from engagecut.files import require_file
+from engagecut.versions import refuse_newer
 
 VERSION = 1
 MAX_STEPS = 50
@@ -121,6 +122,8 @@ def load_recipe(path: Path) -> Recipe:
 
 
 def parse_recipe(data: Any, source: str = "The recipe") -> Recipe:
+    if isinstance(data, dict):
+        refuse_newer(data.get("version"), source, VERSION)
     if not isinstance(data, dict) or not isinstance(data.get("operations"), list):
         raise EngagecutError(
             f'{source} needs the field "operations", a list such as [{{"op": "exposure", "stops": 0.5}}].'

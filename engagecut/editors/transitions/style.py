@@ -16,6 +16,7 @@ from engagecut.editors.transitions.timelines import read_joins
 from engagecut.errors import EngagecutError
 from engagecut.files import output_file, require_file
 from engagecut.records import Record
+from engagecut.versions import refuse_newer_record
 
 BUILT_IN = Path(__file__).with_name("styles")
 MAX_BYTES = 100_000
@@ -76,6 +77,7 @@ def read_style(path: Path) -> Style:
     try:
         return Style.model_validate_json(path.read_text("utf-8-sig", "replace"))
     except ValidationError as error:
+        refuse_newer_record(error, path.name)
         fault = error.errors()[0]
         where = "".join(f"{part}: " for part in fault["loc"])
         raise EngagecutError(

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from engagecut.versions import refuse_newer
+
 _VERSION = 1
 
 
@@ -22,6 +24,7 @@ class Spool:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._most, self._lock = most, threading.Lock()
         self._db = sqlite3.connect(path, check_same_thread=False)
+        refuse_newer(self._db.execute("PRAGMA user_version").fetchone()[0], path, _VERSION)
         self._db.executescript(
             f"""PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;
             PRAGMA user_version={_VERSION};

@@ -16,6 +16,7 @@ from engagecut.editors.grading.recipe import Recipe
 from engagecut.errors import EngagecutError
 from engagecut.models.runtime import load_onnx
 from engagecut.records import Record
+from engagecut.versions import refuse_newer_record
 
 SLIPS = 0.1
 """How often a person is taken to click the picture that they like less."""
@@ -82,8 +83,9 @@ def load_report(folder: Path) -> Report | None:
         return Report.model_validate_json((folder / "taste.json").read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except ValidationError:
-        raise EngagecutError(f"{folder} holds a damaged or newer taste. Train it again.") from None
+    except ValidationError as error:
+        refuse_newer_record(error, f"The taste in {folder}")
+        raise EngagecutError(f"{folder} holds a damaged taste. Train it again.") from None
 
 
 def load_taste(folder: Path) -> Taste:

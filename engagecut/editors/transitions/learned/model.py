@@ -14,6 +14,7 @@ from engagecut.editors.transitions.learned.networks import START, Recommender, c
 from engagecut.editors.transitions.style import Style
 from engagecut.errors import EngagecutError
 from engagecut.files import output_file, require_file
+from engagecut.versions import refuse_newer
 
 VERSION = 1
 DESCENT_STEPS = 5
@@ -38,15 +39,15 @@ class Model:
         require_file(path)
         try:
             saved = torch.load(path, weights_only=True)
-            if saved["version"] != VERSION:
-                raise ValueError
+            refuse_newer(saved["version"], path.name, VERSION)
             network = Recommender(saved["weights"]["embeddings"])
             network.load_state_dict(saved["weights"])
             return cls(network.eval(), saved["styles"])
+        except EngagecutError:
+            raise
         except Exception as error:  # A foreign file fails in any way.
             raise EngagecutError(
-                f"{path.name} is not a transitions model of version {VERSION}. "
-                "Make one with `engagecut train transitions`."
+                f"{path.name} is not a transitions model. Make one with `engagecut train transitions`."
             ) from error
 
     def style_embedding(self, name: str, style: Style) -> Tensor:
