@@ -1,5 +1,7 @@
 """Errors that a user can act on. Commands, routes and pages show their text and no traceback."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 
 
@@ -17,6 +19,6 @@ class Cancelled(EngagecutError):
 
 def require_extra(extra: str, module: str, purpose: str) -> None:
     if find_spec(module) is None:
-        raise EngagecutError(
-            f"{purpose} needs the `{extra}` extra. In the checkout: .venv/bin/pip install -e '.[{extra}]'"
-        )
+        # pip adds an extra to the copy that is installed, whether from a wheel, git or a checkout.
+        command = shlex.join([sys.executable, "-m", "pip", "install", f"engagecut[{extra}]"])
+        raise EngagecutError(f"{purpose} needs the `{extra}` extra. Add it with: {command}")
