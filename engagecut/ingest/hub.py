@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 WATCH_EVERY_S = 0.5
 END_AFTER_S = {Way.LINK: 30 * 60, Way.TAB: 30 * 60, Way.SCREENING: 10 * 60}
 _SWEEP_EVERY_S = 30
+_FEW = 3
+"""So few streams are not what makes a machine slow."""
 
 
 @dataclass
@@ -57,7 +59,7 @@ class Hub:
     async def connect(self, session: Session, offer: str) -> tuple[str, str]:
         """Returns the connection's id and the answer. It takes over from the session's earlier connection."""
         async with self._admitting:
-            if session.id not in self._live and len(self._live) >= self._settings.max_streams:
+            if session.id not in self._live and self._is_full():
                 metrics.REFUSED.inc()
                 raise Busy("The server is measuring as many people as it can. Try again in a moment.")
             peer = Peer()
@@ -84,6 +86,11 @@ class Hub:
         """Through the store too, since another node may be the one that holds the connection."""
         self.release(session.id)
         await (self.end(session.id) if end else asyncio.to_thread(self._hand_over, session.id, None))
+
+    def _is_full(self) -> bool:
+        """Whatever the limit says, one more stream on a node that is behind would spoil all the others."""
+        behind = sum(live.meter.behind for live in self._live.values())
+        return len(self._live) >= self._settings.max_streams or behind > max(_FEW, len(self._live) // 2)
 
     def _holds(self, session_id: str, connection_id: str) -> bool:
         return session_id in self._live and self._live[session_id].peer.id == connection_id
@@ -171,7 +178,7 @@ def _status(meter: Meter) -> dict[str, Any]:
     """What the sender's page shows. Scores stay with the session's owner."""
     faces, followed = meter.faces
     return {
-        "state": "paused" if meter.paused else "measuring",
+        "state": "paused" if meter.paused else "choosing" if meter.needs_pick else "measuring",
         "faces": [face.model_dump() for face in faces],
         "followed": followed and followed.model_dump(),
         "hint": framing_hint(faces, followed),

@@ -1,7 +1,6 @@
 """Measures one live session on a thread of its own, and publishes each second as it ends."""
 
 import logging
-import os
 import queue
 import threading
 import time
@@ -34,9 +33,6 @@ HOLD_S = 45
 MAX_WAITING_PICTURES = 3
 MAX_WAITING = 100
 
-# With no more networks running than there are cores, packets and decoding keep their share under load.
-_cores = threading.Semaphore(os.cpu_count() or 1)
-
 
 class Meter:
     """Its public methods are for any thread, and none of them waits."""
@@ -66,6 +62,7 @@ class Meter:
         self._arrived: Counter[int] = Counter()
         self._dropped: Counter[int] = Counter()
         self._counts_from = 0
+        self._strained_s = 0
         self._stopped = False
         self._thread = threading.Thread(target=self._run, name="meter", daemon=True)
         self._thread.start()
@@ -76,8 +73,13 @@ class Meter:
 
     @property
     def alive(self) -> bool:
-        """False once it has been silent for too long, or has failed."""
-        return self._thread.is_alive() and time.time() - self._media_at < HOLD_S
+        """False once it has failed, or has been silent or behind for too long, as after a machine's sleep."""
+        return self._thread.is_alive() and time.time() - min(self._media_at, self._due_at()) < HOLD_S
+
+    @property
+    def behind(self) -> bool:
+        """Whether it has been short of time for longer than a search for the face takes."""
+        return self._strained_s >= 3
 
     def expect_media(self) -> None:
         self._media_at = time.time()
@@ -141,9 +143,8 @@ class Meter:
         self.needs_pick, self._counts_from = False, self._second + 1
 
     def _look(self, picture: Picture) -> None:
-        with _cores:
-            self._picture_slots.release()
-            self._estimator.see(picture)
+        self._picture_slots.release()
+        self._estimator.see(picture)
         self.faces = (self._estimator.faces, None if self.needs_pick else self._estimator.followed)
 
     def _run(self) -> None:
@@ -171,7 +172,9 @@ class Meter:
     def _close_second(self) -> None:
         assert self._started_at is not None
         number, self._second = self._second, self._second + 1
-        second = self._estimator.close(number, self._dropped.pop(number, 0))
+        dropped = self._dropped.pop(number, 0)
+        second = self._estimator.close(number, dropped)
+        self._strained_s = self._strained_s + 1 if dropped > (second.sampled_fps or 0) / 3 else 0
         link = {"link_fps": float(self._arrived.pop(number, 0))}
         if self.packet_loss is not None:
             link["link_loss"] = round(self.packet_loss, 3)
@@ -184,4 +187,4 @@ class Meter:
 
     def _revise(self, seconds: list[Second]) -> None:
         if self.session.options.words and self._started_at:
-            self._outlet.revise(self._started_at, seconds, self._estimator.words)
+            self._outlet.revise(self._started_at, seconds, self._estimator.new_words())

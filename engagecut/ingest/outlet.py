@@ -24,7 +24,7 @@ class Outlet:
     def __init__(self, session: Session, model: str, settings: Settings, db: Engine, bus: Bus) -> None:
         self._session, self._model, self._settings, self._db, self._bus = session, model, settings, db, bus
         self._begun = False
-        self._kept_words: set[Word] = set()
+        self._unstored_words: list[Word] = []
         self._links: dict[int, dict[str, float]] = {}
 
     def publish(self, started_at: float, second: Second, link: dict[str, float]) -> None:
@@ -39,19 +39,21 @@ class Outlet:
         metrics.SECONDS.labels(second.status).inc()
         metrics.PUBLISH_DELAY.observe(time.time() - event.ended_at)
 
-    def revise(self, started_at: float, seconds: list[Second], words: list[Word]) -> None:
+    def revise(self, started_at: float, seconds: list[Second], new_words: list[Word]) -> None:
         links = self._links  # A paused second has none, and stays as it is.
         self._bus.publish(
             [self._event(started_at, s, _WITH_WORDS, links[s.second]) for s in seconds if links.get(s.second)]
         )
-        if self._session.options.keep_transcript and (new := set(words) - self._kept_words):
+        if self._session.options.keep_transcript:
+            self._unstored_words += new_words
+        if self._unstored_words:
             try:
                 with self._db.begin() as connection:  # The lock keeps an erasure from missing the file.
                     if find_sessions(connection, [self._session.id], lock=True):
-                        append_words(self._settings, self._session.id, new)
-                self._kept_words |= new
+                        append_words(self._settings, self._session.id, self._unstored_words)
+                self._unstored_words = []
             except (DBAPIError, OSError):
-                log.warning("A transcript could not be stored, and is tried again with its next words.")
+                log.warning("A transcript could not be stored, and is tried again each second.")
 
     def _begin(self, started_at: float, first_second: int) -> list[Scored]:
         """Returns the seconds that passed while no node held this session. It is tried until it works."""

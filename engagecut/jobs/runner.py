@@ -39,6 +39,8 @@ class _Child:
         # A group and not a session of its own: Linux weighs niceness only within a session.
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
         os.setpriority(os.PRIO_PROCESS, self.process.pid, 19)
+        if sys.platform == "linux":  # Or its core looks busy, and the live threads all crowd onto the others.
+            os.sched_setscheduler(self.process.pid, os.SCHED_IDLE, os.sched_param(0))
         assert self.process.stdin
         self._lifeline = self.process.stdin
         with suppress(BrokenPipeError):  # The runner finds it dead, and tries again.

@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import sqlite3
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -17,6 +18,10 @@ from engagecut.store import tables
 from engagecut.store.tables.base import metadata
 
 SQLITE_FILE = "engagecut.db"
+UPSERTS: dict[str, Callable[[Table], postgresql.Insert | sqlite.Insert]] = {
+    "postgresql": postgresql.insert,
+    "sqlite": sqlite.insert,
+}
 
 
 def schema() -> MetaData:
@@ -41,7 +46,7 @@ def open_database(settings: Settings, migrate: bool = True) -> Engine:
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that takes `on_conflict_do_update` or `on_conflict_do_nothing` on either database."""
-    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+    return UPSERTS[connection.dialect.name](table)
 
 
 def _engine(settings: Settings) -> Engine:

@@ -1,12 +1,27 @@
 """Queries on seconds and moments. Every write is safe to repeat."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
-from sqlalchemy import JSON, Connection, RowMapping, Table, delete, func, literal, select, text, tuple_
+from sqlalchemy import (
+    JSON,
+    Connection,
+    Insert,
+    RowMapping,
+    Table,
+    Text,
+    cast,
+    delete,
+    func,
+    literal,
+    select,
+    text,
+    tuple_,
+)
 
 from engagecut.records import Moment, Scored, Second
-from engagecut.store.database import upsert
+from engagecut.store.database import UPSERTS
 from engagecut.store.tables.sessions import moments, seconds, sessions, windows
 
 _FIELDS = [name for name in Second.model_fields if name != "model"]
@@ -40,9 +55,19 @@ def next_second(connection: Connection, session_id: str) -> int:
 
 def read_scores(connection: Connection, session_id: str, last: int) -> list[tuple[int, str, float | None]]:
     """The number, status and score of the last few seconds, for a live chart."""
-    query = select(*seconds.c["second", "status", "score"]).where(seconds.c.session_id == session_id)
-    rows = connection.execute(query.order_by(seconds.c.second.desc()).limit(last)).all()
-    return [(second, status, score) for second, status, score in reversed(rows)]
+    line = (
+        cast(seconds.c.second, Text)
+        + " "
+        + seconds.c.status
+        + " "
+        + func.coalesce(cast(seconds.c.score, Text), "")
+    )
+    query = select(line.label("line")).where(seconds.c.session_id == session_id)
+    lines = query.order_by(seconds.c.second.desc()).limit(last).subquery()
+    # As one value: sqlite3 gives up the GIL at each row, and beside live streams waits long to get it back.
+    joined = connection.scalar(select(func.aggregate_strings(lines.c.line, "\n"))) or ""
+    rows = (each.split(" ") for each in joined.splitlines())
+    return sorted((int(second), status, float(score) if score else None) for second, status, score in rows)
 
 
 def find_seconds(
@@ -81,12 +106,7 @@ def _replace(
     """`newer` names a column that must have grown for a row to replace its twin."""
     if not rows:
         return
-    statement = upsert(connection, table)
-    values = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
-    grown = statement.excluded[newer] > table.c[newer] if newer else None
-    statement = statement.on_conflict_do_update(
-        index_elements=list(table.primary_key), set_=values, where=grown
-    )
+    statement = _replacing(connection.dialect.name, table, newer)
     if connection.dialect.name == "postgresql":  # As one JSON value, rows cost a tenth of their parameters.
         unpacked = func.json_populate_recordset(text(f"NULL::{table.name}"), literal(rows, JSON))
         connection.execute(
@@ -94,3 +114,11 @@ def _replace(
         )
     else:
         connection.execute(statement, rows)
+
+
+@cache  # Building it takes longer than running it, and it runs for every live second.
+def _replacing(dialect: str, table: Table, newer: str | None) -> Insert:
+    statement = UPSERTS[dialect](table)
+    values = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+    grown = statement.excluded[newer] > table.c[newer] if newer else None
+    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=values, where=grown)

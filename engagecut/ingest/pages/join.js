@@ -15,6 +15,7 @@ const NEXT_WAY =
   " Open this link on your phone instead, or tell your clinician: they can share the call’s window from their side.";
 const SIGNS = {
   connecting: "Connecting…",
+  choosing: "Not measuring yet",
   measuring: "Measuring",
   paused: "Paused: nothing is measured",
   reconnecting: "Connection lost. Reconnecting…",

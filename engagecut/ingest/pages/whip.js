@@ -24,7 +24,7 @@ export function cameraProblem(error) {
   }[error.name] ?? `The camera could not start (${error.name}). Try another browser.`;
 }
 
-// onState(state, problem): "connecting", "measuring", "paused" and "reconnecting" pass;
+// onState(state, problem): "connecting", "choosing", "measuring", "paused" and "reconnecting" pass;
 // "ended", "replaced" and "refused" are final. `problem` is a sentence, or undefined.
 // onMessage gets {state, faces, followed, hint} twice a second.
 export function connect({ token, stream, onState, onMessage = () => {}, bitsPerS = CAMERA_BITS_PER_S }) {
