@@ -7,9 +7,9 @@ import av
 
 
 class FilterChain:
-    def __init__(self, *filters: str) -> None:
-        """Each filter is written as on FFmpeg's command line: "name=options"."""
-        self._filters = filters
+    def __init__(self, *filters: str, threads: int = 1) -> None:
+        """Each filter is written as on FFmpeg's command line: "name=options". 0 `threads` is all cores."""
+        self._filters, self._threads = filters, threads
         self._graph: av.filter.Graph | None = None
         self._shape: tuple[int, int, str] | None = None
 
@@ -32,6 +32,7 @@ class FilterChain:
 
     def _build(self, frame: av.VideoFrame) -> av.filter.Graph:
         graph = av.filter.Graph()
+        graph.threads = self._threads
         source = graph.add(
             "buffer",
             video_size=f"{frame.width}x{frame.height}",

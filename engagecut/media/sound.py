@@ -43,7 +43,8 @@ class SoundConverter:
         source = (frame.format.name, frame.layout.name, frame.sample_rate)
         if self._resampler is None or source != self._source or abs(time_s - self._expected_s) > _JITTER_S:
             yield from self.flush()
-            self._resampler = av.AudioResampler("fltp", self._layout, self._rate, frame_size=self._block)
+            # A pool of threads would outlive each resampler until the next garbage collection.
+            self._resampler = av.AudioResampler("fltp", self._layout, self._rate, self._block, threads=1)
             self._source, self._expected_s = source, time_s
             self._next_sample = round(time_s * self._rate)
         self._expected_s += frame.samples / frame.sample_rate
