@@ -2,7 +2,6 @@
 
     unshare -n sh -c 'ip link set lo up; python -m benchmarks.live cost CLIP SPEECH --stock PYTHON'
     python -m benchmarks.live page CLIP SPEECH
-    python -m benchmarks.live hold CLIP SPEECH [--streams N] [--minutes M]
 
 CLIP shows a face and SPEECH is a recording. PYTHON has mediapipe, aiortc and aiohttp; `unshare` keeps its
 telemetry in. ENGAGECUT_MODELS names the folder with face_landmarker.task.
@@ -12,7 +11,6 @@ import argparse
 import os
 import tempfile
 import time
-from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +20,6 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.live_senders import CAMERAS, encode, sending
-from engagecut.settings import Settings
 from engagecut.store.seconds import next_second, write_seconds
 from tests.cluster.simulated import simulated_second
 from tests.live.calls import Call
@@ -40,9 +37,9 @@ def core_share(pid, during):
     return (sum(process.cpu_times()[:2]) - before) / (time.monotonic() - began)
 
 
-def note_delays(delays, server, calls):
+def note_delays(delays, server, calls, during_s=MEASURE_S):
     """From each second's end until a query finds it."""
-    end = time.time() + MEASURE_S
+    end = time.time() + during_s
     started = {call.id: call.session().started_at for call in calls}
     expected = {call.id: int(time.time() - started[call.id]) for call in calls}
     while time.time() < end:
@@ -83,37 +80,6 @@ def cost(flags, folder):
                 f"{theirs / ours:.2f}x stock; {scored:.0%} of seconds scored; "
                 f"to the store p95 {np.percentile(delays, 95) * 1000:.0f} ms"
             )
-
-
-def hold(flags, folder):
-    """The stated number of streams, or more than the machine can take."""
-    encoded, streams = encode(flags.clip, flags.speech, "join page"), flags.streams or Settings().max_streams
-    with Server(folder / "data", ("role", "ingest"), max_streams=streams) as server:
-        process, calls, delays = (
-            psutil.Process(server.process.pid),
-            [Call(server) for _ in range(streams)],
-            [],
-        )
-        with sending([calls[0].link], encoded):
-            time.sleep(SETTLE_S + 2)
-            one_mb = process.memory_info().rss / 1e6
-            with sending([call.link for call in calls[1:]], encoded):
-                for _ in range(5):
-                    time.sleep(flags.minutes * 12)
-                    all_mb = process.memory_info().rss / 1e6
-                    print(
-                        f"{all_mb:.0f} MB, {process.num_threads()} threads, {process.num_fds()} descriptors"
-                    )
-                note_delays(delays, server, calls)
-                stored = [call.seconds() for call in calls]
-    seconds = [second for session in stored for second in session]
-    missing = sum(session[-1].second + 1 - len(session) for session in stored)
-    print(
-        f"one stream {one_mb:.0f} MB, each of {streams - 1} more {(all_mb - one_mb) / (streams - 1):.1f} MB"
-    )
-    print(f"{dict(Counter(second.status.value for second in seconds))}, {missing} missing")
-    print(f"{np.mean([second.sampled_fps for second in seconds]):.1f} pictures a second looked at")
-    print(f"to the store p95 {np.percentile(delays, 95) * 1000:.0f} ms")
 
 
 _WATCH_CLOCK = """() => {
@@ -158,12 +124,10 @@ def page(flags, folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["cost", "hold", "page"])
+    parser.add_argument("part", choices=["cost", "page"])
     parser.add_argument("clip")
     parser.add_argument("speech")
     parser.add_argument("--stock")
-    parser.add_argument("--streams", type=int)
-    parser.add_argument("--minutes", type=float, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        {"cost": cost, "hold": hold, "page": page}[arguments.part](arguments, Path(scratch))
+        {"cost": cost, "page": page}[arguments.part](arguments, Path(scratch))

@@ -9,6 +9,7 @@ from itertools import count
 import av
 import numpy as np
 
+from engagecut.errors import EngagecutError
 from engagecut.ingest.send import PacedTrack, joined
 from engagecut.media.probe import probe
 from engagecut.media.reader import read_frames, read_sound
@@ -63,15 +64,20 @@ def tracks(encoded):
 
 
 @contextmanager
-def sending(links, encoded):
-    """One participant for each join link, on a thread of their own, for the length of the block."""
-    connected, done = threading.Event(), threading.Event()
+def sending(links, encoded, apart_s=0):
+    """One participant for each join link, for the length of the block. It gives the links that got in."""
+    connected, done, admitted = threading.Event(), threading.Event(), []
 
     async def run():
         async with AsyncExitStack() as senders:
             try:
                 for link in links:
-                    await senders.enter_async_context(joined(link, tracks(encoded), lambda terms: None))
+                    try:
+                        await senders.enter_async_context(joined(link, tracks(encoded), lambda terms: None))
+                        admitted.append(link)
+                    except EngagecutError as refusal:
+                        print(f"refused: {refusal}")
+                    await asyncio.sleep(apart_s)
             finally:
                 connected.set()
             await asyncio.to_thread(done.wait)
@@ -80,7 +86,7 @@ def sending(links, encoded):
     thread.start()
     connected.wait()
     try:
-        yield
+        yield admitted
     finally:
         done.set()
         thread.join()

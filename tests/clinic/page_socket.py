@@ -20,9 +20,24 @@ def open_socket(url, cookies, origin=None, resume=None):
 
 
 def page_messages(socket, view="", **query):
-    request = BackMsg()
-    request.rerun_script.page_name, request.rerun_script.query_string = view, urlencode(query)
-    socket.send(request.SerializeToString())
+    return _rerun(socket, page_name=view, query_string=urlencode(query))
+
+
+def refresh(socket, page, **query):
+    """What a browser's timer does for the part of a page that updates itself. `page` is its messages."""
+    fragment_id = next(m.auto_rerun.fragment_id for m in page if m.HasField("auto_rerun"))
+    script = next(m.navigation.page_script_hash for m in page if m.HasField("navigation"))
+    return _rerun(
+        socket,
+        page_script_hash=script,
+        query_string=urlencode(query),
+        fragment_id=fragment_id,
+        is_auto_rerun=True,
+    )
+
+
+def _rerun(socket, **state):
+    socket.send(BackMsg(rerun_script=state).SerializeToString())
     messages = []
     while True:
         messages.append(last := ForwardMsg.FromString(socket.recv(timeout=120)))
