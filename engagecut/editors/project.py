@@ -16,6 +16,7 @@ from engagecut.errors import EngagecutError
 from engagecut.files import output_folder
 from engagecut.media.probe import MediaInfo, probe
 from engagecut.records import Record
+from engagecut.versions import refuse_newer_record
 
 T = TypeVar("T")
 MAX_JSON_BYTES = 50_000_000
@@ -97,9 +98,8 @@ def _read(path: Path, shape: TypeAdapter[T]) -> T:
     try:
         return shape.validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
+        refuse_newer_record(error, path)
         first = error.errors()[0]
-        if first["loc"] == ("version",):
-            raise EngagecutError(f"{path} was written by a newer engagecut. Upgrade to open it.") from None
         place = "".join(
             f"entry {part + 1}: " if isinstance(part, int) else f"{part}: " for part in first["loc"]
         )

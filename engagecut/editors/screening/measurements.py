@@ -7,11 +7,11 @@ import numpy as np
 
 from engagecut.editors.contract import Footage
 from engagecut.editors.screening.layout import FOOTAGE, source_of
-from engagecut.errors import EngagecutError
 from engagecut.files import output_file
 from engagecut.media.probe import probe
 from engagecut.settings import Settings
 from engagecut.store.screenings import Screening
+from engagecut.versions import refuse_newer
 
 _ARRAYS = [field.name for field in fields(Footage) if field.name not in ("media", "shots", "folder")]
 _VERSION = 1
@@ -26,8 +26,7 @@ def save_footage(settings: Settings, screening: Screening, footage: Footage) -> 
 def load_footage(settings: Settings, screening: Screening) -> Footage:
     folder = settings.folder("screenings", screening.id)
     with np.load(folder / FOOTAGE) as stored:
-        if stored["version"] != _VERSION:
-            raise EngagecutError("This video was measured by another version of engagecut. Upload it again.")
+        refuse_newer(stored["version"].item(), "What was measured of this video", _VERSION)
         shots = tuple(range(*edges) for edges in pairwise([0, *stored["ends"].tolist()]))
         arrays = {name: stored.get(name) for name in _ARRAYS}
     return Footage(probe(source_of(settings, screening)), shots, **arrays, folder=folder)
