@@ -19,10 +19,10 @@ from engagecut.media.reader import Reader
 from engagecut.models.analysis import analyze
 from engagecut.models.estimator import Estimator, Models
 from engagecut.models.face.finder import load_networks
-from engagecut.models.frames import follow_frames, frame_tables
+from engagecut.models.frames import COLUMNS, follow_frames, frame_rows
 from engagecut.records import Options
 from engagecut.settings import Settings
-from engagecut.sheets import write_sheet
+from engagecut.sheets import write_rows
 from tests.support.server import ENGAGECUT
 
 SETTINGS = Settings(pack="full")
@@ -36,8 +36,7 @@ def cpu_s(work, *arguments, **options):
 
 
 def frames_csv(clip):
-    for table in frame_tables([clip], SETTINGS):
-        write_sheet(table, io.StringIO())
+    write_rows(COLUMNS, frame_rows([clip], SETTINGS), io.StringIO())
 
 
 def landmark_errors(clip, theirs):

@@ -132,7 +132,7 @@ def transcribe(samples, model="base"):
         listener.close(second)
     listener.flush()
     scribe.finish()
-    return scribe.words
+    return scribe.new_words()
 
 
 def words(data):

@@ -57,7 +57,8 @@ def main(data):
         started = time.process_time()
         scribe.finish()
         spent += time.process_time() - started
-        print(f"words, {model}, two talking at once: {spent / 60:.2f} of a core, {len(scribe.words)} words")
+        words = len(scribe.new_words())
+        print(f"words, {model}, two talking at once: {spent / 60:.2f} of a core, {words} words")
 
 
 if __name__ == "__main__":

@@ -119,6 +119,21 @@ class Word(Record):
     side: Side
 
 
+class Consent(Record):
+    version: str
+    paragraphs: tuple[str, ...]
+    given_at: float
+    attested_by: str | None
+    withdrawn_at: float | None
+    erase_by: float
+
+
+class Marker(Record):
+    id: str
+    second: int
+    note: str
+
+
 class Scored(Record):
     """A second on the bus. A higher revision replaces a lower: 0 is a gap, 1 measured, 2 has word cues."""
 

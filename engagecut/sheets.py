@@ -4,22 +4,25 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
-from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from engagecut.errors import EngagecutError
 from engagecut.files import require_file
+from engagecut.versions import refuse_newer
+
+if TYPE_CHECKING:  # Importing it takes longer than analysing a short clip, which only writes rows.
+    import pandas as pd
 
 MAX_SHEET_BYTES = 64 * 2**20
 MAX_COLUMNS = 4096
 _HEADER_ROWS = 30
+_FORMULA_STARTS = set("=+-@")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 # Whole cells that only one convention explains: 1,200 and 1.200 prove nothing.
 _DECIMAL = r"^[-+]?(?![1-9]\d{{0,2}}{0}\d{{3}}$)\d[\d{1} \xa0\u202f]*{0}\d+ ?%?$"
@@ -33,11 +36,13 @@ _GROUPED = {
 }
 
 
-def read_sheet(path: Path, required: Sequence[str], alternative: Sequence[str] = ()) -> pd.DataFrame:
+def read_sheet(path: Path, required: Sequence[str], alternative: Sequence[str] = ()) -> "pd.DataFrame":
     """The rows under the first header that has every `required` column, or every `alternative` one.
 
     Cells are trimmed text, the index is the line in the file, and "Video position (%)" is `video_position`.
     """
+    import pandas as pd
+
     text = _text(path)
     try:
         delimiter, header_line, names = _find_header(path, text, required, alternative)
@@ -68,11 +73,13 @@ def read_sheet(path: Path, required: Sequence[str], alternative: Sequence[str] =
     cells_text = "\n".join(chain.from_iterable(rows.values()))
     marks = [m for m, found in _DECIMAL_MARKS.items() if m in cells_text and found.search(cells_text)]
     table.attrs = {"source": str(path), "decimal": marks[-1] if marks else None}
+    if "format_version" in table:
+        refuse_newer(pd.to_numeric(table["format_version"], errors="coerce").max(), path)
     return table
 
 
 def numbers(
-    table: pd.DataFrame, column: str, low: float = -np.inf, high: float = np.inf, blank_ok: bool = True
+    table: "pd.DataFrame", column: str, low: float = -np.inf, high: float = np.inf, blank_ok: bool = True
 ) -> NDArray[np.float64]:
     """A column of `read_sheet`'s table as numbers from `low` to `high`. Blank and n/a cells are NaN."""
     values = np.empty(len(table))
@@ -94,25 +101,30 @@ def numbers(
     return values
 
 
-def cell_error(table: pd.DataFrame, row: int, column: str, remedy: str) -> EngagecutError:
+def cell_error(table: "pd.DataFrame", row: int, column: str, remedy: str) -> EngagecutError:
     """Names the file, line and value of the cell at position `row`."""
     where = f"{table.attrs['source']}, line {table.index[row]}"
     return EngagecutError(f"{where}: {column} is {table[column].iloc[row][:40]!r}. {remedy}.")
 
 
-def write_sheet(table: pd.DataFrame, target: Path | IO[str], header: bool = True) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    texts = table.select_dtypes(exclude=["number", "bool"]).columns
-    safe = table.assign(**{name: table[name].map(_inert) for name in texts}).rename(columns=_inert)
-    safe.to_csv(target, index=False, header=header, lineterminator="\n")
+def write_rows(columns: Iterable[str], rows: Iterable[Iterable[object]], stream: IO[str]) -> None:
+    """None is an empty cell. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerows(map(_inert, row) for row in chain([columns], rows))
+
+
+def write_sheet(table: "pd.DataFrame", stream: IO[str]) -> None:
+    write_rows(table.columns, table.to_numpy(object, na_value=None).tolist(), stream)
 
 
 def _inert(cell: object) -> object:
-    runs = isinstance(cell, str) and (cell.lstrip()[:1] in set("=+-@") or cell[:1] in set("\t\r"))
+    runs = isinstance(cell, str) and (cell.lstrip()[:1] in _FORMULA_STARTS or cell[:1] in ("\t", "\r"))
     return f"'{cell}" if runs else cell
 
 
 def _text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
     require_file(path)
     if path.stat().st_size > MAX_SHEET_BYTES:
         raise EngagecutError(f"{path} is over {MAX_SHEET_BYTES >> 20} MB, the limit for a table. Split it.")

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 
 from engagecut.accounts.audit import audit
 from engagecut.errors import EngagecutError
-from engagecut.records import Options, Record, Way
+from engagecut.records import Consent, Options, Record, Way
 from engagecut.settings import Settings
 from engagecut.store.database import upsert
 from engagecut.store.sessions import Session, end_session
@@ -23,15 +23,6 @@ class ConsentText(Record):
     def version(self) -> str:
         """Changes whenever a word does."""
         return "1-" + hashlib.sha256("\n".join(self.paragraphs).encode()).hexdigest()[:10]
-
-
-class Consent(Record):
-    version: str
-    paragraphs: tuple[str, ...]
-    given_at: float
-    attested_by: str | None
-    withdrawn_at: float | None
-    erase_by: float
 
 
 def consent_text(options: Options, way: Way, settings: Settings) -> ConsentText:

@@ -46,7 +46,7 @@ def restore(
     from engagecut.settings import load_settings
     from engagecut.store.database import open_database
     from engagecut.store.sessions import find_sessions
-    from engagecut.streaming.summary import summarise
+    from engagecut.streaming.sink import summarise
 
     os.umask(0o077)
     settings = load_settings(data_dir=data_dir)

@@ -39,19 +39,20 @@ def analyze(
 ) -> None:
     """Score each second of a recording, and write a report."""
     from engagecut.models.analysis import analyze_seconds, numbered_face
-    from engagecut.models.table import seconds_table
+    from engagecut.models.table import seconds_rows
     from engagecut.records import Options
     from engagecut.reports.html import render_report
-    from engagecut.reports.session import report_of
+    from engagecut.reports.report import report_of
     from engagecut.settings import load_settings
-    from engagecut.sheets import write_sheet
+    from engagecut.sheets import write_rows
 
     settings = load_settings(models=models, pack=pack, device=device, estimator=estimator)
     options = Options(affect=affect, gaze=gaze, voice=voice, words=words or transcript)
     with output_folder(out, [file]) as folder, progress_bar() as progress:
         pick = numbered_face(file, settings, face)
         analysis = analyze_seconds(file, settings, options, pick, participant, progress, fps)
-        write_sheet(seconds_table(analysis.seconds), folder / "seconds.csv")
+        with (folder / "seconds.csv").open("w", encoding="utf-8", newline="") as stream:
+            write_rows(*seconds_rows(analysis.seconds), stream)
         report = report_of(analysis.seconds, file.name, analysis.notes, analysis.words if transcript else ())
         (folder / "report.html").write_text(render_report(report), encoding="utf-8", errors="replace")
     for text in analysis.notes:
@@ -89,9 +90,9 @@ def frames(
     device: Device = None,
 ) -> None:
     """Measure pose, cues and attention on every video frame or image."""
-    from engagecut.models.frames import frame_tables, list_files
+    from engagecut.models.frames import COLUMNS, frame_rows, list_files
     from engagecut.settings import load_settings
-    from engagecut.sheets import write_sheet
+    from engagecut.sheets import write_rows
 
     settings, files = load_settings(models=models, pack=pack, device=device), list_files(paths)
     with (
@@ -99,6 +100,5 @@ def frames(
         scratch.open("w", encoding="utf-8", errors="replace", newline="") as stream,
         progress_bar() as progress,
     ):
-        for number, table in enumerate(frame_tables(files, settings, progress)):
-            write_sheet(table, stream, header=number == 0)
+        write_rows(COLUMNS, frame_rows(files, settings, progress), stream)
     print(csv)

@@ -12,6 +12,7 @@ from engagecut.media.probe import MediaInfo, probe
 from engagecut.media.reader import Reader
 from engagecut.models.estimator import SAMPLE_FPS, Estimator, Models
 from engagecut.models.survey import Pick, introduce, survey_faces
+from engagecut.models.table import seconds_table
 from engagecut.models.voice.sides import Sides, choose_sides
 from engagecut.progress import Progress, silent
 from engagecut.records import Options, Second, Status, Word
@@ -50,8 +51,6 @@ def analyze(
 
     The arguments are the options of `engagecut analyze`; `settings` takes `models`, `pack` and `estimator`.
     """
-    from engagecut.models.table import seconds_table
-
     loaded = load_settings(**settings)
     options = Options(affect=affect, gaze=gaze, voice=voice, words=words)
     pick = numbered_face(path, loaded, face)
@@ -106,7 +105,8 @@ def analyze_seconds(
             progress(min(1, len(seconds) / max(1, info.duration_s)), "Measuring")
     for revised in estimator.finish():
         seconds[revised.second] = revised
-    return Analysis(seconds, estimator.words, [*sides.notes, *_notes(reader, estimator, seconds, pick)])
+    notes = [*sides.notes, *_notes(reader, estimator, seconds, pick)]
+    return Analysis(seconds, estimator.new_words(), notes)
 
 
 def _decoder_options(info: MediaInfo, sample_fps: float) -> dict[str, str]:

@@ -11,10 +11,10 @@ from engagecut.media.picture import Picture
 from engagecut.media.sound import Sound
 from engagecut.models.face.finder import load_networks
 from engagecut.models.face.watcher import FaceSecond, Watcher
-from engagecut.models.score.fusion import FACE_CUES, Scorer, add_words
-from engagecut.models.voice.cues import VOICE_CUES, VoiceSecond
+from engagecut.models.score.fusion import Scorer, add_words
+from engagecut.models.table import CUES
+from engagecut.models.voice.cues import VoiceSecond
 from engagecut.models.voice.listener import Listener, warm_up
-from engagecut.models.words.cues import WORD_CUES
 from engagecut.models.words.scribe import Scribe
 from engagecut.records import Box, Options, Second, Side, Status, Word
 from engagecut.settings import Settings
@@ -22,7 +22,6 @@ from engagecut.settings import Settings
 if TYPE_CHECKING:
     from engagecut.models.learned.runner import Learned
 
-CUES = (*FACE_CUES, *VOICE_CUES, *WORD_CUES)
 SAMPLE_FPS = 15.0
 _RULES_VERSION = "rules-1"
 _WAIT_S, _WAIT_IN_SPEECH_S = 0.3, 0.19
@@ -87,9 +86,9 @@ class Estimator:
     def followed(self) -> Box | None:
         return self.follower.followed
 
-    @property
-    def words(self) -> list[Word]:
-        return self._scribe.words if self._scribe else []
+    def new_words(self) -> list[Word]:
+        """The words that `revised` and `finish` have brought in since the last call."""
+        return self._scribe.new_words() if self._scribe else []
 
     def follow(self, box: Box) -> None:
         self.follower.follow(box)

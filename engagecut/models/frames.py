@@ -1,12 +1,10 @@
 """One row for each video frame or image, scored alone against a frontal pose."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import cv2
-import pandas as pd
 
 from engagecut.errors import EngagecutError
 from engagecut.media.images import is_image, load_image
@@ -20,6 +18,7 @@ from engagecut.models.face.follower import Follower
 from engagecut.models.face.mesh import Face, FaceNetworks
 from engagecut.models.face.shape import measure
 from engagecut.models.score.fusion import score_alone
+from engagecut.models.table import cells
 from engagecut.progress import Progress, silent, span
 from engagecut.settings import Settings
 
@@ -29,22 +28,20 @@ COLUMNS = (
     "brow", "expression", "face_width",
 )  # fmt: skip
 _LONGEST_IMAGE_SIDE = 2048
-_ROWS_A_TABLE = 2000
 
 Row = dict[str, Any]
 
 
-def frame_tables(
-    paths: Sequence[Path], settings: Settings, progress: Progress = silent
-) -> Iterator[pd.DataFrame]:
-    """In pieces, so that memory stays flat. A folder means the images in it and below it."""
+def frame_rows(
+    files: Sequence[Path], settings: Settings, progress: Progress = silent
+) -> Iterator[list[object]]:
+    """The cells under `COLUMNS`."""
     cv2.setNumThreads(1)  # On crops this small, its thread pool only burns time.
-    rows = _rows(list_files(paths), load_networks(settings), progress)
-    while piece := list(islice(rows, _ROWS_A_TABLE)):
-        yield pd.DataFrame(piece, columns=COLUMNS).round(4)
+    return (cells(row, COLUMNS) for row in _rows(files, load_networks(settings), progress))
 
 
 def list_files(paths: Sequence[Path]) -> list[Path]:
+    """A folder means the images in it and below it."""
     files = []
     for path in paths:
         if not path.is_dir():
@@ -78,7 +75,7 @@ def follow_frames(networks: FaceNetworks, reader: Reader) -> Iterator[tuple[Pict
         yield picture, sighting.face, _score(sighting.face, canvas, expression)
 
 
-def _rows(files: list[Path], networks: FaceNetworks, progress: Progress) -> Iterator[Row]:
+def _rows(files: Sequence[Path], networks: FaceNetworks, progress: Progress) -> Iterator[Row]:
     for number, path in enumerate(files):
         report = span(progress, number / len(files), (number + 1) / len(files))
         if is_image(path):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from queue import SimpleQueue
-from threading import Lock
+from threading import Lock, Semaphore
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -18,6 +18,10 @@ from numpy.typing import NDArray
 
 from engagecut.errors import EngagecutError
 from engagecut.files import output_file
+from engagecut.versions import refuse_newer
+
+VERSION_KEY = "engagecut_version"
+"""In the metadata of the ONNX files that we write. One without it has version 1."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class OpenVino:
 
     def __init__(self, cache_dir: Path, threads: int = 1) -> None:
         self._core, self._cache_dir, self._threads = _core(), cache_dir, threads
+        # With no more networks running than there are cores, packets and decoding keep their share.
+        self._cores = Semaphore(threads)
 
     def load(self, file: NetworkFile) -> Network:
         """A compiled network is kept on disk, since reading it back takes a fifth of the time."""
@@ -65,7 +71,7 @@ class OpenVino:
             compiled = self._core.compile_model(self._read(file), "CPU", config)
             with suppress(EngagecutError), output_file(path) as scratch:  # The cache may be read-only.
                 scratch.write_bytes(compiled.export_model().getvalue())
-        return _Requests(compiled, self._threads)
+        return _Requests(compiled, self._threads, self._cores)
 
     def _read(self, file: NetworkFile) -> Any:
         openvino = import_openvino()
@@ -96,7 +102,9 @@ class Graph:
         self._lock = Lock()
 
     def metadata(self, key: str) -> str:
-        return str(self._model.get_rt_info(["framework", key]).astype(str))
+        """Empty where the file has none under this key."""
+        place = ["framework", key]
+        return str(self._model.get_rt_info(place).astype(str)) if self._model.has_rt_info(place) else ""
 
     def __call__(self, *inputs: NDArray[np.float32]) -> list[NDArray[np.float32]]:
         with self._lock:
@@ -113,7 +121,10 @@ def load_onnx(path: Path) -> Network:
 
 @lru_cache(maxsize=16)
 def _graph(path: Path, changed_ns: int) -> Graph:
-    return Graph(path.read_bytes())
+    graph = Graph(path.read_bytes())
+    version = graph.metadata(VERSION_KEY)
+    refuse_newer(int(version) if version.isdecimal() else 1, path)
+    return graph
 
 
 def import_openvino() -> ModuleType:
@@ -129,19 +140,21 @@ def _core() -> Any:
 
 
 class _Requests:
-    def __init__(self, compiled: Any, count: int) -> None:
+    def __init__(self, compiled: Any, count: int, cores: Semaphore) -> None:
+        self._cores = cores
         self._idle: SimpleQueue[Any] = SimpleQueue()
         for _ in range(count):
             self._idle.put(compiled.create_infer_request())
 
     def __call__(self, batch: NDArray[Any]) -> list[NDArray[np.float32]]:
-        request = self._idle.get()
-        try:
-            rows = []
-            for item in batch:
-                request.get_input_tensor().data[0] = item
-                request.infer(share_outputs=True)
-                rows.append([tensor.data.flatten() for tensor in request.output_tensors])
-        finally:
-            self._idle.put(request)
+        rows = []
+        with self._cores:
+            request = self._idle.get()
+            try:
+                for item in batch:
+                    request.get_input_tensor().data[0] = item
+                    request.infer(share_outputs=True)
+                    rows.append([tensor.data.flatten() for tensor in request.output_tensors])
+            finally:
+                self._idle.put(request)
         return [np.array(output) for output in zip(*rows, strict=True)]

@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 
 from engagecut.accounts.audit import read_audit
 from engagecut.reports.html import render_report
-from engagecut.reports.session import Report, load_report
+from engagecut.reports.report import Report
+from engagecut.reports.session import load_report
 from engagecut.settings import Settings
 from engagecut.store.history import list_calls
 from engagecut.store.labels import read_ratings

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from engagecut.models.voice.talk import LONG_SILENCE_S
 from engagecut.records import Moment, Side, Status, Word
 from engagecut.reports import formats, wording
-from engagecut.reports.session import Report
+from engagecut.reports.report import Report
 from engagecut.reports.timeline import Timeline
 
 MAX_MOMENTS = 8

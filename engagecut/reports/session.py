@@ -1,60 +1,18 @@
-"""Gathers what one session's report shows. Its JSON is the report's machine-readable form."""
-
-from collections.abc import Sequence
-from typing import Literal
+"""Gathers a session's report from the store."""
 
 from sqlalchemy import Connection
 
-from engagecut.accounts.consent import Consent, read_consent
-from engagecut.records import Moment, Record, Second, Way, Word
-from engagecut.reports.trends import Point, earlier_points
+from engagecut.accounts.consent import read_consent
+from engagecut.reports.report import Report, report_of
+from engagecut.reports.trends import earlier_points
 from engagecut.settings import Settings
 from engagecut.store.history import list_calls, session_totals
-from engagecut.store.markers import Marker, read_markers
+from engagecut.store.markers import read_markers
 from engagecut.store.people import owned_person
 from engagecut.store.seconds import read_seconds
 from engagecut.store.sessions import Session
 from engagecut.store.transcripts import read_words
 from engagecut.store.uploaded_calls import find_uploaded_call
-from engagecut.streaming.moments import find_moments
-from engagecut.streaming.summary import Summary, summary_of
-
-
-class Report(Record):
-    version: Literal[1] = 1
-    title: str
-    person: str | None = None
-    at: float | None = None
-    way: Way | None = None
-    simulated: bool = False
-    in_progress: bool = False
-    model: str
-    summary: Summary
-    moments: list[Moment]
-    markers: list[Marker] = []
-    earlier: list[Point] = []
-    """This person's last sessions that were measured in the same way."""
-    questionnaires: dict[str, float] = {}
-    consent: Consent | None = None
-    notes: list[str]
-    words: list[Word]
-    seconds: list[Second]
-
-
-def report_of(
-    seconds: Sequence[Second], title: str = "", notes: Sequence[str] = (), words: Sequence[Word] = ()
-) -> Report:
-    """From seconds alone, in order. `notes` are what the analysis had to say, such as where a file ended."""
-    moments = find_moments(seconds)
-    return Report(
-        title=title,
-        model=seconds[-1].model if seconds else "",
-        summary=summary_of(seconds, moments),
-        moments=moments,
-        notes=list(notes),
-        words=list(words),
-        seconds=list(seconds),
-    )
 
 
 def load_report(connection: Connection, settings: Settings, session: Session) -> Report:

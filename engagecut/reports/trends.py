@@ -1,12 +1,17 @@
 """A person's sessions against their own earlier ones, and against a questionnaire. Pure."""
 
+from __future__ import annotations
+
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist, correlation, fmean
+from typing import TYPE_CHECKING
 
 from engagecut.records import Record
-from engagecut.store.history import Call
+
+if TYPE_CHECKING:  # The report of a file needs no SQLAlchemy, which is slow to import.
+    from engagecut.store.history import Call
 
 MIN_PAIRS = 4
 COMPARED_SESSIONS = 10

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from engagecut.records import REASONS, Moment, Status, Way
 from engagecut.reports.formats import clock, counted, length
-from engagecut.reports.session import Report
+from engagecut.reports.report import Report
 from engagecut.reports.trends import MIN_PAIRS, Correlation
 from engagecut.streaming.summary import MIN_COVERAGE, Summary
 

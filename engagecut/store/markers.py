@@ -2,16 +2,10 @@
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from engagecut.records import Record
+from engagecut.records import Marker
 from engagecut.store.tables.base import new_id
 from engagecut.store.tables.clinic import markers
 from engagecut.store.text import MAX_NOTE_CHARACTERS, one_line
-
-
-class Marker(Record):
-    id: str
-    second: int
-    note: str
 
 
 def add_marker(connection: Connection, session_id: str, second: int, note: str = "") -> Marker:

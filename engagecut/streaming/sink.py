@@ -8,10 +8,12 @@ from sqlalchemy import Connection
 
 from engagecut.records import Ended, Event, Moment, Scored
 from engagecut.store import seconds as store
+from engagecut.store.database import upsert
 from engagecut.store.sessions import Session, end_session, find_sessions
+from engagecut.store.tables.clinic import summaries
 from engagecut.streaming.audience.fold import fold
 from engagecut.streaming.moments import MomentFinder
-from engagecut.streaming.summary import summarise
+from engagecut.streaming.summary import summary_of
 
 
 @dataclass
@@ -48,6 +50,18 @@ def apply(connection: Connection, events: Sequence[Event]) -> Changes:
         if session.ended_at is not None:
             summarise(connection, session)
     return changes
+
+
+def summarise(connection: Connection, session: Session) -> None:
+    """Safe to repeat: late seconds replace the figures."""
+    summary = summary_of(
+        store.read_seconds(connection, session.id), store.read_moments(connection, session.id)
+    )
+    figures = summary.model_dump(include={"duration_s", "coverage", "score", "drops", "drop_s"})
+    figures["talk_share"] = summary.talk.talk_share if summary.talk else None
+    figures["response_s"] = summary.talk.median_response_s if summary.talk else None
+    statement = upsert(connection, summaries).values(session_id=session.id, **figures)
+    connection.execute(statement.on_conflict_do_update(index_elements=["session_id"], set_=figures))
 
 
 def _is_wanted(event: Scored, session: Session | None) -> bool:

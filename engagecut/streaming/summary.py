@@ -4,14 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from sqlalchemy import Connection
-
 from engagecut.models.voice.talk import Talk, summarise_talk
 from engagecut.records import Moment, Record, Second, Status
-from engagecut.store.database import upsert
-from engagecut.store.seconds import read_moments, read_seconds
-from engagecut.store.sessions import Session
-from engagecut.store.tables.clinic import summaries
 
 MIN_COVERAGE = 0.5
 
@@ -30,16 +24,6 @@ class Summary(Record):
     drops: int
     drop_s: int
     talk: Talk | None
-
-
-def summarise(connection: Connection, session: Session) -> None:
-    """Safe to repeat: late seconds replace the figures."""
-    summary = summary_of(read_seconds(connection, session.id), read_moments(connection, session.id))
-    figures = summary.model_dump(include={"duration_s", "coverage", "score", "drops", "drop_s"})
-    figures["talk_share"] = summary.talk.talk_share if summary.talk else None
-    figures["response_s"] = summary.talk.median_response_s if summary.talk else None
-    statement = upsert(connection, summaries).values(session_id=session.id, **figures)
-    connection.execute(statement.on_conflict_do_update(index_elements=["session_id"], set_=figures))
 
 
 def summary_of(seconds: Sequence[Second], moments: Sequence[Moment]) -> Summary:

@@ -13,7 +13,8 @@ from engagecut.records import Side, Status, Word
 from engagecut.reports import formats, trends
 from engagecut.reports.export import export_person, report_csv
 from engagecut.reports.html import render_report
-from engagecut.reports.session import Report, load_report, report_of
+from engagecut.reports.report import Report, report_of
+from engagecut.reports.session import load_report
 from engagecut.reports.timeline import Gap, Timeline
 from engagecut.reports.wording import correlation_sentence, summary_sentences
 from engagecut.store import history

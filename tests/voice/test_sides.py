@@ -5,7 +5,7 @@ import pytest
 from engagecut.errors import EngagecutError
 from engagecut.models.analysis import analyze, analyze_seconds
 from engagecut.records import Options
-from engagecut.reports.session import report_of
+from engagecut.reports.report import report_of
 from engagecut.reports.wording import summary_sentences
 from engagecut.settings import Settings
 from tests.voice.speech import RATE, lay, say

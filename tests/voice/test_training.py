@@ -10,12 +10,12 @@ import pytest
 
 from engagecut.errors import EngagecutError
 from engagecut.ingest.send import send_file
-from engagecut.models.estimator import CUES
 from engagecut.models.learned import gan
 from engagecut.models.learned.judge import fit, judge
 from engagecut.models.learned.labels import read_examples
 from engagecut.models.learned.runner import Learned
 from engagecut.models.learned.train import train_estimator
+from engagecut.models.table import CUES
 from engagecut.models.words.scribe import prepare_words
 from engagecut.records import Options, Second, Status
 from engagecut.settings import Settings

@@ -35,7 +35,7 @@ def test_words_get_their_times_and_sides_and_only_the_participants_give_cues(tin
     other = lay(20, (1, say("How was your week?")))
     scribe = Scribe(tiny, Options(words=True, affect=True), live=False)
     revised = listen(scribe, {Side.PARTICIPANT: own, Side.OTHER: other}) + scribe.finish()
-    words = {word.text.lower().strip(".,?!"): word for word in scribe.words}
+    words = {word.text.lower().strip(".,?!"): word for word in scribe.new_words()}
     assert words["thank"].start_s == pytest.approx(5, abs=0.3)
     assert words["what"].start_s == pytest.approx(15, abs=0.3)
     assert (words["how"].side, words["happy"].side) == (Side.OTHER, Side.PARTICIPANT)
@@ -50,7 +50,7 @@ def test_words_get_their_times_and_sides_and_only_the_participants_give_cues(tin
 def test_nothing_is_invented_on_silence_or_music(tiny):
     scribe = Scribe(tiny, Options(words=True), live=False)
     assert listen(scribe, {Side.PARTICIPANT: lay(20, (8, music(12)))}) + scribe.finish() == []
-    assert scribe.words == []
+    assert scribe.new_words() == []
 
 
 def test_a_live_call_never_waits_for_whisper_and_keeps_no_transcript_unasked(tiny):
@@ -62,7 +62,7 @@ def test_a_live_call_never_waits_for_whisper_and_keeps_no_transcript_unasked(tin
     free.set()
     assert revised == []
     assert sum(second.cues.get("words", 0) for second in scribe.finish()) > 12
-    assert scribe.words == []
+    assert scribe.new_words() == []
 
 
 def test_a_wrong_model_is_one_clear_error_and_a_live_call_goes_on(tmp_path, caplog):

@@ -3,23 +3,24 @@
 import streamlit as st
 
 from engagecut.accounts.audit import audit
-from engagecut.accounts.consent import Consent, withdraw
+from engagecut.accounts.consent import withdraw
 from engagecut.dashboard.context import context
 from engagecut.dashboard.widgets.erase import erase_button
 from engagecut.dashboard.widgets.files import file_url
 from engagecut.dashboard.widgets.links import download_url, go_to, link_to
 from engagecut.dashboard.widgets.text import plain
 from engagecut.errors import EngagecutError
-from engagecut.records import Way
+from engagecut.records import Consent, Way
 from engagecut.reports import formats
 from engagecut.reports.html import render_report
-from engagecut.reports.session import Report, load_report
+from engagecut.reports.report import Report
+from engagecut.reports.session import load_report
 from engagecut.store import markers
 from engagecut.store.history import assign_call, questionnaire_names, set_total
 from engagecut.store.people import person_named
 from engagecut.store.sessions import Session, owned_session
 from engagecut.store.uploaded_calls import delete_copy, find_uploaded_call, recording_of
-from engagecut.streaming.summary import summarise
+from engagecut.streaming.sink import summarise
 
 ALLIANCE = "Working Alliance Inventory"
 

@@ -23,7 +23,7 @@ _RANGE = (-1e30, 1e30)
 _BOOKKEEPING = {
     *_PERSON, *_CLIP, *IDENTIFYING, "label", "id", "session", "second", "start_s", "end_s", "time_s", "frame",
     "face", "status", "coverage", "uncertainty", "reasons", "model", "sampled_fps", "media_second",
-    "media_rate", "index", "row", "clip_id", "version", "rater", "note", "notes",
+    "media_rate", "index", "row", "clip_id", "version", "format_version", "rater", "note", "notes",
 }  # fmt: skip
 
 

@@ -22,6 +22,7 @@ from engagecut.models.learned.features import (
 )
 from engagecut.models.runtime import Graph
 from engagecut.records import Options, Second
+from engagecut.versions import refuse_newer_record
 
 MAX_FILE_BYTES = 32 * 2**20
 
@@ -42,6 +43,8 @@ class Learned:
             self.card = Card.model_validate_json(self._network.metadata(METADATA_KEY))
             self._network(np.zeros((1, len(self.card.features)), np.float32))
         except (OSError, RuntimeError, ValidationError) as error:
+            if isinstance(error, ValidationError):
+                refuse_newer_record(error, path)
             raise EngagecutError(refusal) from error
         self._path = path
         self.name = f"learned-{hashlib.sha256(onnx).hexdigest()[:8]}"

@@ -46,15 +46,10 @@ def train_estimator(
 
 
 def _export(examples: Examples, card: Card, path: Path) -> None:
-    import onnx
     import torch
 
     from engagecut.models.learned.judge import fit
 
     inputs = standardise(card.features, examples.values)
-    export_onnx(
-        fit(card.method, examples.names, inputs, examples.unit_labels, 0), torch.tensor(inputs[:1]), path
-    )
-    model = onnx.load(path)
-    onnx.helper.set_model_props(model, {METADATA_KEY: card.model_dump_json()})
-    onnx.save(model, path)
+    network = fit(card.method, examples.names, inputs, examples.unit_labels, 0)
+    export_onnx(network, torch.tensor(inputs[:1]), path, **{METADATA_KEY: card.model_dump_json()})

@@ -75,10 +75,10 @@ class Scribe:
         self._words: list[Word] = []
         self._warned = False
 
-    @property
-    def words(self) -> list[Word]:
-        """Everything transcribed so far, in order. A live call keeps it only with `keep_transcript`."""
-        return sorted(self._words, key=lambda word: word.start_s)
+    def new_words(self) -> list[Word]:
+        """Those since the last call, in order. A live call has them only with `keep_transcript`."""
+        words, self._words = self._words, []
+        return sorted(words, key=lambda word: word.start_s)
 
     def take(self, utterance: Utterance) -> None:
         if not self._keeps_words and Side.PARTICIPANT not in utterance.speakers:
