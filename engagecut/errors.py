@@ -4,6 +4,9 @@ import shlex
 import sys
 from importlib.util import find_spec
 
+# Many environments have torch for reasons of their own, without the rest of its extra.
+_ALSO_NEEDS = {"learn": ("onnx", "sklearn")}
+
 
 class EngagecutError(Exception):
     """Names the cause and the remedy."""
@@ -18,7 +21,7 @@ class Cancelled(EngagecutError):
 
 
 def require_extra(extra: str, module: str, purpose: str) -> None:
-    if find_spec(module) is None:
+    if not all(map(find_spec, (module, *_ALSO_NEEDS.get(extra, ())))):
         # pip adds an extra to the copy that is installed, whether from a wheel, git or a checkout.
         command = shlex.join([sys.executable, "-m", "pip", "install", f"engagecut[{extra}]"])
         raise EngagecutError(f"{purpose} needs the `{extra}` extra. Add it with: {command}")
