@@ -139,7 +139,7 @@ def _text(path: Path) -> str:
     return unicodedata.normalize("NFC", str(found))
 
 
-def _name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return re.sub(r"\W+", "_", unicodedata.normalize("NFKC", cell).casefold()).strip("_")
 
 
@@ -152,7 +152,7 @@ def _find_header(
         head = io.StringIO(text[: 2**17], newline=None)
         reader = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
         for row in islice(reader, _HEADER_ROWS):
-            names = [_name(cell) for cell in row[:MAX_COLUMNS]]
+            names = [column_name(cell) for cell in row[:MAX_COLUMNS]]
             for layout in filter(None, (required, alternative)):
                 missing = [name for name in layout if name not in names]
                 if not missing:

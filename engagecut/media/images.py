@@ -97,17 +97,22 @@ def save_image(path: Path, rgb: NDArray[Any], alpha: NDArray[Any] | None = None)
             bgr = rgb[..., ::-1] if alpha is None else np.dstack([rgb[..., ::-1], alpha])
             cv2.imencode(path.suffix, bgr)[1].tofile(scratch)
             return
-        image = Image.fromarray(_eight_bits(rgb))
-        if alpha is not None:
-            mask = Image.fromarray(_eight_bits(alpha))
-            if kind in ("JPEG", "BMP"):
-                image = Image.composite(image, Image.new("RGB", image.size, "white"), mask)
-            else:
-                image.putalpha(mask)
+        opaque = kind in ("JPEG", "BMP")
+        image = Image.fromarray(flattened(rgb, alpha if opaque else None))
+        if alpha is not None and not opaque:
+            image.putalpha(Image.fromarray(_eight_bits(alpha)))
         try:
             image.save(scratch, kind, icc_profile=SRGB_PROFILE.tobytes(), **_OPTIONS.get(kind, {}))
         except ValueError as error:
             raise EngagecutError(f"{kind} cannot hold this image ({error}). Save it as PNG.") from error
+
+
+def flattened(rgb: NDArray[Any], alpha: NDArray[Any] | None) -> NDArray[np.uint8]:
+    """In 8 bits, laid on white."""
+    if alpha is None:
+        return _eight_bits(rgb)
+    image, mask = (Image.fromarray(_eight_bits(each)) for each in (rgb, alpha))
+    return np.array(Image.composite(image, Image.new("RGB", image.size, "white"), mask))
 
 
 def _eight_bits(pixels: NDArray[Any]) -> NDArray[np.uint8]:

@@ -1,5 +1,6 @@
 """A recipe as a `.cube` or an ASC CDL, with a note of whatever the format cannot hold."""
 
+from collections.abc import Callable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
@@ -29,8 +30,12 @@ def beyond_cdl(recipe: Recipe) -> str:
 
 
 def cube_bytes(recipe: Recipe) -> bytes:
-    colours = recipe.colours(lattice(np.linspace(0, 1, CUBE_SIZE))).reshape(3, -1).T
-    lost = f"# Not held: {beyond_luts(recipe)}\n" if beyond_luts(recipe) else ""
+    return cube_of(recipe.colours, beyond_luts(recipe))
+
+
+def cube_of(mapping: Callable[[Pixels], Pixels], not_held: str) -> bytes:
+    colours = mapping(lattice(np.linspace(0, 1, CUBE_SIZE))).reshape(3, -1).T
+    lost = f"# Not held: {not_held}\n" if not_held else ""
     header = f'TITLE "engagecut grade"\n# For sRGB or Rec. 709 values\n{lost}LUT_3D_SIZE {CUBE_SIZE}\n'
     return (header + "%.5f %.5f %.5f\n" * len(colours) % tuple(colours.ravel().tolist())).encode()
 
