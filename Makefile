@@ -20,7 +20,7 @@ lint: .venv/.all
 
 # Needs uv. Versions that are already pinned stay, unless ARGS=--upgrade.
 lock:
-	uv pip compile pyproject.toml --extra learn --extra cluster --extra gpu-rtx --extra dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra memorability --extra cluster --extra gpu-rtx --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt $(ARGS)
 
 $(BIN)/python:
