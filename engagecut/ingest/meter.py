@@ -55,6 +55,7 @@ class Meter:
             raise EngagecutError(
                 "This session began with other models than the server now has. Start a new one."
             )
+        self._turn = models.turn
         self._playback = Playback() if session.way is Way.SCREENING else None
         self._outlet = Outlet(session, self._estimator.model, settings, db, bus)
         self._work: queue.Queue[tuple[float, Callable[[], None]]] = queue.Queue(MAX_WAITING)
@@ -143,8 +144,9 @@ class Meter:
         self.needs_pick, self._counts_from = False, self._second + 1
 
     def _look(self, picture: Picture) -> None:
-        self._picture_slots.release()
-        self._estimator.see(picture)
+        with self._turn:
+            self._picture_slots.release()
+            self._estimator.see(picture)
         self.faces = (self._estimator.faces, None if self.needs_pick else self._estimator.followed)
 
     def _run(self) -> None:
@@ -173,7 +175,8 @@ class Meter:
         assert self._started_at is not None
         number, self._second = self._second, self._second + 1
         dropped = self._dropped.pop(number, 0)
-        second = self._estimator.close(number, dropped)
+        with self._turn:
+            second = self._estimator.close(number, dropped)
         self._strained_s = self._strained_s + 1 if dropped > (second.sampled_fps or 0) / 3 else 0
         link = {"link_fps": float(self._arrived.pop(number, 0))}
         if self.packet_loss is not None:

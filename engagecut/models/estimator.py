@@ -1,6 +1,7 @@
 """One participant's pictures and sound in, one `Second` a second out: the same for a file and a live call."""
 
 import os
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from engagecut.media.picture import Picture
 from engagecut.media.sound import Sound
 from engagecut.models.face.finder import load_networks
 from engagecut.models.face.watcher import FaceSecond, Watcher
+from engagecut.models.gpu.batching import MAX_BATCH
 from engagecut.models.score.fusion import Scorer, add_words
 from engagecut.models.table import CUES
 from engagecut.models.voice.cues import VoiceSecond
@@ -41,6 +43,8 @@ class Models:
 
             self.learned = runner.Learned(settings.estimator)
         self.networks = load_networks(settings, threads)
+        self.turn = threading.Semaphore(threads if self.networks.on_cpu else MAX_BATCH)
+        """Live streams wait here for a core. In the queue for the GIL they would hold up every page."""
         cv2.setNumThreads(1)  # On crops this small, its thread pool only burns time.
         warm_up()
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from queue import SimpleQueue
-from threading import Lock, Semaphore
+from threading import Lock
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -49,8 +49,6 @@ class OpenVino:
 
     def __init__(self, cache_dir: Path, threads: int = 1) -> None:
         self._core, self._cache_dir, self._threads = _core(), cache_dir, threads
-        # With no more networks running than there are cores, packets and decoding keep their share.
-        self._cores = Semaphore(threads)
 
     def load(self, file: NetworkFile) -> Network:
         """A compiled network is kept on disk, since reading it back takes a fifth of the time."""
@@ -63,7 +61,9 @@ class OpenVino:
         cpu = [
             self._core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
         ]
-        key = hashlib.sha256(file.tflite + repr((file, cpu, import_openvino().__version__)).encode())
+        key = hashlib.sha256(
+            file.tflite + repr((file, "f32 input", cpu, import_openvino().__version__)).encode()
+        )
         path = self._cache_dir / "compiled" / f"{file.name}-{key.hexdigest()[:16]}.blob"
         try:
             compiled = self._core.import_model(io.BytesIO(path.read_bytes()), "CPU", config)
@@ -71,25 +71,16 @@ class OpenVino:
             compiled = self._core.compile_model(self._read(file), "CPU", config)
             with suppress(EngagecutError), output_file(path) as scratch:  # The cache may be read-only.
                 scratch.write_bytes(compiled.export_model().getvalue())
-        return _Requests(compiled, self._threads, self._cores)
+        return _Requests(compiled, file, self._threads)
 
     def _read(self, file: NetworkFile) -> Any:
-        openvino = import_openvino()
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             path = Path(folder, "network.tflite")  # This format cannot be read from memory.
             path.write_bytes(file.tflite)
             model = self._core.read_model(path)
         # A fixed batch lets OpenVINO fuse the residual additions, which saves a quarter of the time.
         model.reshape([1, *file.shape])
-        if file.pixel_range is None:
-            return model
-        low, high = file.pixel_range
-        steps = openvino.preprocess.PrePostProcessor(model)
-        steps.input().tensor().set_element_type(openvino.Type.u8)
-        steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255 / (high - low)).mean(
-            -low
-        )
-        return steps.build()
+        return model
 
 
 class Graph:
@@ -140,21 +131,28 @@ def _core() -> Any:
 
 
 class _Requests:
-    def __init__(self, compiled: Any, count: int, cores: Semaphore) -> None:
-        self._cores = cores
+    def __init__(self, compiled: Any, file: NetworkFile, count: int) -> None:
+        self._range = file.pixel_range
         self._idle: SimpleQueue[Any] = SimpleQueue()
         for _ in range(count):
             self._idle.put(compiled.create_infer_request())
 
     def __call__(self, batch: NDArray[Any]) -> list[NDArray[np.float32]]:
-        rows = []
-        with self._cores:
-            request = self._idle.get()
-            try:
-                for item in batch:
-                    request.get_input_tensor().data[0] = item
-                    request.infer(share_outputs=True)
-                    rows.append([tensor.data.flatten() for tensor in request.output_tensors])
-            finally:
-                self._idle.put(request)
+        request, rows = self._idle.get(), []
+        try:
+            for item in batch:
+                self._fill(request.get_input_tensor().data[0], item)
+                request.infer(share_outputs=True)
+                rows.append([tensor.data.flatten() for tensor in request.output_tensors])
+        finally:
+            self._idle.put(request)
         return [np.array(output) for output in zip(*rows, strict=True)]
+
+    def _fill(self, tensor: NDArray[np.float32], item: NDArray[Any]) -> None:
+        """Given bytes, OpenVINO would reorder them twice, which takes an eighth of a network's time."""
+        tensor[:] = item
+        if self._range:
+            low, high = self._range
+            tensor *= (high - low) / 255
+            if low:
+                tensor += low

@@ -10,7 +10,7 @@ import numpy as np
 from engagecut.models.face.canvas import Canvas, Floats, Region
 from engagecut.models.face.detector import CROP_MARGIN, detect
 from engagecut.models.packs import Pack
-from engagecut.models.runtime import Runtime
+from engagecut.models.runtime import OpenVino, Runtime
 from engagecut.records import Box
 
 # The landmarks that the expression network was trained on.
@@ -66,7 +66,7 @@ class FaceNetworks:
     """Holds no state of any stream, so threads share it."""
 
     def __init__(self, pack: Pack, runtime: Runtime) -> None:
-        self.pack = pack.name
+        self.pack, self.on_cpu = pack.name, isinstance(runtime, OpenVino)
         self._detector, self._mesh = runtime.load(pack.detector), runtime.load(pack.mesh)
         self._expressions = runtime.load(pack.expressions) if pack.expressions else None
         self._size = pack.mesh.shape[0]
