@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engagecut.records import Second, Status
-from engagecut.streaming.moments import MomentFinder, describe, find_moments
+from engagecut.streaming.moments import MomentFinder, find_moments
 
 
 def session(*stretches):
@@ -25,7 +25,7 @@ def test_a_sustained_drop_names_its_reasons_and_a_glance_is_none():
     seconds = session((20, 0.8), (2, 0.2), (9, 0.8), (72, 0.3, "head_down", "smiling", "gaze_away"), (9, 0.8))
     (drop,) = find_moments(seconds)
     assert (drop.start_second, drop.end_second, drop.mean_score) == (31, 103, 0.3)
-    assert describe(drop) == "Engagement dropped for 1 min 12 s: head lowered, eyes off the screen"
+    assert drop.reasons == ("head_down", "gaze_away")
 
 
 def test_a_score_that_wavers_around_the_line_is_one_drop():
