@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from engagecut.editors.contract import Finding
-from engagecut.editors.footage import measure_footage
+from engagecut.editors.footage import look_of, measure_footage
 from engagecut.editors.grading.advise import advise
 from engagecut.editors.grading.recipe import Recipe
 from engagecut.editors.grading.render import render
@@ -35,12 +35,10 @@ def main(path: Path) -> None:
     for word, fault in FAULTS.items():
         found = 0
         for shot, dip, middle in zip(shots, dips, middles, strict=True):
-            lab = cv2.cvtColor(render(Recipe.of(fault), middle).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-            colour, contrast = footage.colour.copy(), footage.contrast.copy()
-            colour[shot], contrast[shot] = lab.mean(axis=(0, 1)), lab[..., 0].std()
-            found += any(
-                word in p.cause for _, p in advise(replace(footage, colour=colour, contrast=contrast), [dip])
-            )
+            looks = np.column_stack([footage.colour, footage.contrast, footage.tones])
+            looks[shot] = look_of(cv2.cvtColor(render(Recipe.of(fault), middle), cv2.COLOR_RGB2BGR))
+            spoilt = replace(footage, colour=looks[:, :3], contrast=looks[:, 3], tones=looks[:, 4:])
+            found += any(word in proposal.cause for _, proposal in advise(spoilt, [dip]))
         print(f"{Recipe.of(fault)}: named in {found} of {len(shots)} shots")
 
 

@@ -35,6 +35,8 @@ class Footage:
     loudness_db: NDArray[np.float32] | None
     """None without audio."""
     speech: NDArray[np.bool_] | None
+    tones: NDArray[np.float32]
+    """The L of the darkest and of the lightest hundredth."""
     folder: Path | None = None
     """Where an advisor may keep small files between refreshes."""
 

@@ -45,15 +45,22 @@ def measure_footage(
         loudness_db, speech = np.max(levels, axis=0), np.any(voices, axis=0)
     pictures.hold_until(video.frames)
     shots = tuple(range(*edges) for edges in pairwise([0, *pictures.cuts, video.frames]))
-    return Footage(
-        info, shots, pictures.looks[:, :3], pictures.looks[:, 3], pictures.motion, loudness_db, speech
-    )
+    colour, contrast, tones = pictures.looks[:, :3], pictures.looks[:, 3], pictures.looks[:, 4:]
+    return Footage(info, shots, colour, contrast, pictures.motion, loudness_db, speech, tones)
+
+
+def look_of(bgr: np.ndarray) -> list[float]:
+    """A row of `Footage`'s colour, contrast and tones."""
+    lab = cv2.cvtColor(bgr, cv2.COLOR_BGR2Lab)
+    ((lightness,), (a,), (b,)), ((spread,), _, _) = cv2.meanStdDev(lab)
+    counts = cv2.calcHist([lab], [0], None, [256], [0, 256]).cumsum()
+    tones = counts.searchsorted([0.01 * counts[-1], 0.99 * counts[-1]]) / 2.55
+    return [lightness / 2.55, a - 128, b - 128, spread / 2.55, *tones]
 
 
 class _PictureMeter:
     def __init__(self, video: VideoInfo) -> None:
-        self.looks = np.zeros((video.frames, 4), np.float32)
-        """Mean L, a and b, and the deviation of L."""
+        self.looks = np.zeros((video.frames, 6), np.float32)
         self.motion = np.zeros(video.frames, np.float32)
         self.cuts: list[int] = []
         self.seen = 0
@@ -72,11 +79,9 @@ class _PictureMeter:
         small = cv2.resize(picked.to_ndarray(), _SMALL, interpolation=cv2.INTER_AREA)
         cuts = self._detector.process_frame(FrameTimecode(number, self._rate), small)
         self.cuts += [cut.frame_num for cut in cuts]
-        lab = cv2.cvtColor(small, cv2.COLOR_BGR2Lab)
-        ((lightness,), (a,), (b,)), ((spread,), _, _) = cv2.meanStdDev(lab)
         self.hold_until(number)
         first = number if self._last_light is not None else 0
-        self.looks[first : number + 1] = lightness / 2.55, a - 128, b - 128, spread / 2.55
+        self.looks[first : number + 1] = look_of(small)
         light = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
         if self._last_light is not None:
             self.motion[number] = cv2.norm(light, self._last_light, cv2.NORM_L1) / light.size / 255

@@ -56,9 +56,8 @@ def footage(cuts=(), words=(), frames=1000):
         speech[word.start : word.stop] = True
     shots = tuple(map(range, (0, *cuts), (*cuts, frames)))
     colour, flat = np.full((frames, 3), (55, 0, 0), np.float32), np.ones(frames, np.float32)
-    return Footage(
-        info, shots, colour, 20 * flat, 0.02 * flat, np.where(speech, -20, -60).astype(np.float32), speech
-    )
+    loudness_db, tones = np.where(speech, -20, -60).astype(np.float32), flat[:, None] * np.float32([10, 95])
+    return Footage(info, shots, colour, 20 * flat, 0.02 * flat, loudness_db, speech, tones)
 
 
 def dip(start, end):

@@ -131,6 +131,14 @@ def test_a_very_dark_shot_gets_back_both_its_light_and_its_contrast(tmp_path):
     assert graded.mean() > 0.75 * PHOTO.mean() and graded.std() > 0.75 * PHOTO.std()
 
 
+def test_a_shot_of_dark_things_that_keeps_its_highlights_gets_none(tmp_path):
+    night = render(Recipe.of(FAULTS["darker"]), PHOTO)
+    night[:12, :40] = 250
+    clip = write_video(tmp_path / "film.mp4", [PHOTO] * 25 + [night[::-1]] * 25 + [PHOTO[:, ::-1]] * 25)
+    footage = measure_footage(probe(clip))
+    assert len(footage.shots) == 3 and advise(footage, dip(28, 48)) == []
+
+
 def test_a_refresh_decodes_nothing(tmp_path):
     footage = replace(three_shots(tmp_path, FAULTS["darker"]), folder=tmp_path / "kept")
     first = advise(footage, dip(28, 48))

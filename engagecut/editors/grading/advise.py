@@ -13,9 +13,10 @@ from engagecut.editors.grading.stills import frame_at, some_pixels
 from engagecut.editors.spans import frames_of, shots_in
 from engagecut.files import output_file
 
-_DARKER_L = 8
-_FLATTER = 0.7
-_CAST_AB = 9
+_DARKER = 0.83
+_VISIBLE_L = 4
+_FLATTER = 0.72
+_CAST_AB = 7
 _SHORTEST_S = 0.4
 _BLANK_CONTRAST = 2.5  # Black, a fade or a card: nothing to grade, and no measure for others.
 _PULL = 0.8
@@ -29,7 +30,8 @@ def advise(footage: Footage, findings: list[Finding]) -> list[tuple[Finding, Pro
     @cache
     def typical(shot: range) -> np.ndarray:
         frames = slice(shot.start, shot.stop)
-        return np.median(np.column_stack([footage.colour[frames], footage.contrast[frames]]), axis=0)
+        measures = (footage.colour[frames], footage.contrast[frames], footage.tones[frames])
+        return np.median(np.column_stack(measures), axis=0)
 
     def telling(shot: range) -> bool:
         return len(shot) >= shortest and typical(shot)[3] > _BLANK_CONTRAST
@@ -70,17 +72,22 @@ def _pixels(footage: Footage, shot: range) -> np.ndarray:
 def _propose(
     footage: Footage, shot: range, own: np.ndarray, around: np.ndarray, match: float
 ) -> Proposal | None:
-    """`own` and each row of `around` hold L, a, b and contrast. A fault must set it apart from them all."""
+    """`own` and each row of `around` are a shot's `look_of`. A fault must set it apart from them all."""
     usual = np.median(around, axis=0)
-    cast = own[1:3] - usual[1:3]
-    # Colour is a fault only where the neighbours agree on theirs.
-    spread = np.linalg.norm(around[:, 1:3] - usual[1:3], axis=1).max()
-    dark = (around[:, 0].min() - own[0]) / _DARKER_L
-    flat = (1 - own[3] / around[:, 3].min()) / (1 - _FLATTER)
-    off = np.linalg.norm(around[:, 1:3] - own[1:3], axis=1).min() / max(_CAST_AB, 1.5 * spread)
+    cast, casts = _cast(own), _cast(around)
+    # The more the neighbours differ in colour, the more a cast must stand out.
+    spread = np.median(np.linalg.norm(casts - np.median(casts, axis=0), axis=1))
+    off = np.linalg.norm(casts - cast, axis=1).min() / (_CAST_AB + 0.8 * spread)
+    # A shot of dark things keeps its light tones, and an underexposed one does not.
+    dark = (1 - own[5] / max(1, around[:, 5].min())) / (1 - _DARKER) * (own[0] < usual[0] - _VISIBLE_L)
+    flat = (
+        (1 - np.ptp(own[4:]) / max(1, np.ptp(around[:, 4:], axis=1).min()))
+        / (1 - _FLATTER)
+        * (own[3] < usual[3])
+    )
     if max(dark, flat, off) < 1:
         return None
-    wanted = own + _PULL * (usual - own) * [dark >= 1, off >= 1, off >= 1, flat >= 1 or dark >= 1]
+    wanted = own[:4] + _PULL * (usual - own)[:4] * [dark >= 1, off >= 1, off >= 1, flat >= 1 or dark >= 1]
     wanted[3] = max(wanted[3], own[3])
     pixels = _pixels(footage, shot)
     # Lowering the contrast brightens a dark shot too, but lifts its blacks, and a flat one stays washed out.
@@ -88,7 +95,8 @@ def _propose(
     recipe = grade_towards(pixels, _look(own), _look(wanted), bool(off >= 1), _MOST_GAIN, least_slope)
     if np.abs(recipe.colours(pixels) - pixels).mean() < 0.01:
         return None
-    colour = _CASTS[int(np.degrees(np.arctan2(cast[1], cast[0])) % 360 / 45 + 0.5) % 8]
+    a, b = cast - _cast(usual)
+    colour = _CASTS[int(np.degrees(np.arctan2(b, a)) % 360 / 45 + 0.5) % 8]
     faults = {
         f"darker (lightness {own[0]:.0f} against {usual[0]:.0f})": dark,
         f"flatter (contrast {own[3]:.0f} against {usual[3]:.0f})": flat,
@@ -104,6 +112,11 @@ def _propose(
         fit=round(float(min(0.9, 0.4 + 0.25 * max(dark, flat, off)) * (0.5 + 0.5 * match)), 2),
         edit=recipe.data(),
     )
+
+
+def _cast(measures: np.ndarray) -> np.ndarray:
+    """a and b as they would be at a middling lightness, since exposure scales both as it does L + 16."""
+    return measures[..., 1:3] * 60 / (measures[..., :1] + 16)
 
 
 def _look(measures: np.ndarray) -> Look:
