@@ -18,8 +18,6 @@ def demo(
     ] = None,
 ) -> None:
     """Serve sample calls, a screening and its suggestions. It needs no camera: the people are simulated."""
-    import signal
-    import sys
     import tempfile
 
     from engagecut.demo.samples import add_samples
@@ -31,7 +29,6 @@ def demo(
             add_samples(settings, progress)
         note("The samples are under Sessions and Screenings. Every person in them is simulated.")
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that the temporary folder goes.
     with tempfile.TemporaryDirectory(prefix="engagecut-demo-") as scratch:
         settings = load_settings(port=port, data_dir=data_dir or Path(scratch))
         # A configured database holds real people, and never gets samples.

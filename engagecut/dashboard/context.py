@@ -8,7 +8,7 @@ from sqlalchemy import Engine
 from engagecut.accounts.signin import COOKIE, user_for_cookie
 from engagecut.accounts.users import User
 from engagecut.settings import Settings
-from engagecut.store.database import open_database
+from engagecut.store.database import StoreAway, open_database
 
 _served: list[Settings] = []
 
@@ -29,8 +29,12 @@ def context() -> Context:
     """Checks the sign-in each time, since an open page outlives one that expires or is revoked."""
     (settings,) = _served
     db = open_database(settings)
-    with db.begin() as connection:
-        user = user_for_cookie(connection, settings, st.context.cookies.get(COOKIE, ""))
+    try:
+        with db.connect() as connection:
+            user = user_for_cookie(connection, settings, st.context.cookies.get(COOKIE, ""))
+    except StoreAway as error:
+        st.error(str(error))
+        st.stop()
     if user is None:
         st.warning("Your sign-in has ended.")
         st.markdown('<a href="/login" target="_self">Sign in again</a>', unsafe_allow_html=True)

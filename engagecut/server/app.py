@@ -12,13 +12,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from sqlalchemy.exc import OperationalError
 
 from engagecut.errors import EngagecutError, NotFound
 from engagecut.server.guard import Guard
 from engagecut.server.join_routes import PAGES
 from engagecut.settings import Settings
-from engagecut.store.database import open_database
+from engagecut.store.database import StoreAway, open_database
 from engagecut.streaming.bus import open_bus
 
 if TYPE_CHECKING:
@@ -80,9 +79,7 @@ def create_app(settings: Settings, roles: tuple[Role, ...], on_ready: Callable[[
     app.add_exception_handler(
         RequestValidationError, _answer(422, "The request is not in the form that this address takes.")
     )
-    app.add_exception_handler(
-        OperationalError, _answer(503, "The database is away or its disk is full. Try again soon.")
-    )
+    app.add_exception_handler(StoreAway, _answer(503))
     app.add_api_route("/healthz", _health, methods=["GET", "HEAD"])
     app.add_api_route("/metrics", _metrics)
     for name in (name for role in roles for name in _ROUTES.get(role, ())):

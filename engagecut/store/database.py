@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import shutil
 import sqlite3
 from collections.abc import Callable
 from functools import cache
@@ -11,6 +12,8 @@ from typing import Any
 from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, Engine, MetaData, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import OperationalError
 
 from engagecut.errors import EngagecutError, require_extra
 from engagecut.settings import Settings
@@ -22,6 +25,17 @@ UPSERTS: dict[str, Callable[[Table], postgresql.Insert | sqlite.Insert]] = {
     "postgresql": postgresql.insert,
     "sqlite": sqlite.insert,
 }
+_FULL_BELOW_BYTES = 2**20
+
+
+class StoreAway(OperationalError, EngagecutError):
+    """Takes the place of every OperationalError, so that pages, commands and jobs show it as a message."""
+
+    def __str__(self) -> str:
+        return (
+            "The database is away or busy, or its disk is full. What it holds is safe. "
+            "Check the server and its free space, then try again."
+        )
 
 
 def schema() -> MetaData:
@@ -37,6 +51,7 @@ def open_database(settings: Settings, migrate: bool = True) -> Engine:
     schema()
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     engine = _engine(settings)
+    event.listen(engine, "handle_error", _name_outage)
     if migrate:
         from engagecut.store.migrate import upgrade
 
@@ -47,6 +62,16 @@ def open_database(settings: Settings, migrate: bool = True) -> Engine:
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that takes `on_conflict_do_update` or `on_conflict_do_nothing` on either database."""
     return UPSERTS[connection.dialect.name](table)
+
+
+def disk_is_full(settings: Settings) -> bool:
+    return shutil.disk_usage(settings.data_dir).free < _FULL_BELOW_BYTES
+
+
+def _name_outage(context: ExceptionContext) -> StoreAway | None:
+    if isinstance(context.sqlalchemy_exception, OperationalError) and not context.is_pre_ping:
+        return StoreAway(None, None, context.original_exception)
+    return None
 
 
 def _engine(settings: Settings) -> Engine:

@@ -1,5 +1,7 @@
 """A kept transcript: a file beside the session's recording, which goes when the recording does."""
 
+import errno
+import os
 from collections.abc import Iterable
 from typing import Literal
 
@@ -18,10 +20,15 @@ class _StoredWord(Word):
 
 
 def append_words(settings: Settings, session_id: str, words: Iterable[Word]) -> None:
+    """All of them or none."""
     folder = settings.folder("sessions", session_id)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (folder / _FILE).open("a", encoding="utf-8") as file:
-        file.write("".join(_StoredWord(**word.model_dump()).model_dump_json() + "\n" for word in words))
+    lines = "".join(_StoredWord(**word.model_dump()).model_dump_json() + "\n" for word in words).encode()
+    with (folder / _FILE).open("ab", buffering=0) as file:
+        before = file.tell()
+        if file.write(lines) != len(lines):  # Half a line would spoil the file once more is added.
+            file.truncate(before)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def replace_words(settings: Settings, session_id: str, words: Iterable[Word]) -> None:

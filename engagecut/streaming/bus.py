@@ -53,6 +53,8 @@ class EmbeddedBus:
 
     def close(self) -> None:
         self.publish([])
+        if self._waiting:
+            log.error("The server stops with %d seconds that could not be stored.", len(self._waiting))
 
 
 def open_bus(settings: Settings, db: Engine) -> Bus:
