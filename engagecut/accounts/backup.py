@@ -19,7 +19,7 @@ from engagecut.store.snapshot import in_folder, write_snapshot
 from engagecut.store.uploaded_calls import UNCHECKED
 
 MANIFEST = "backup.json"
-FOLDERS = ("sessions", "screenings", "users")
+FOLDERS = ("sessions", "screenings", "users", "transitions")
 
 
 class Manifest(Record):

@@ -12,6 +12,7 @@ from engagecut.accounts.erasure import erase
 from engagecut.accounts.erasure_list import FILE
 from engagecut.accounts.restore import restore
 from engagecut.accounts.signin import cookie_for, user_for_cookie
+from engagecut.editors.transitions.places import styles_folder
 from engagecut.errors import EngagecutError
 from engagecut.reports.session import load_report
 from engagecut.settings import Settings
@@ -27,6 +28,8 @@ def backup(db, settings, owner, tmp_path):
     """A backup of two people, of whom one has been erased since. Gives its path and the other's session."""
     with db.begin() as connection:
         stays, goes = (store_everything(connection, settings, owner, mark) for mark in ("stays", "gone-mark"))
+    styles_folder(settings).mkdir(parents=True)
+    (styles_folder(settings) / "own.json").write_text("{}")
     back_up(settings, tmp_path / "backup.zip")
     erase(db, settings, "people", goes.person_id, by=owner)
     return tmp_path / "backup.zip", stays

@@ -1,15 +1,18 @@
 """The clinic's tests again, on PostgreSQL."""
 
 import pytest
-from sqlalchemy import delete
+from sqlalchemy import delete, text
 
+from engagecut.accounts.erasure import erase
 from engagecut.accounts.restore import restore
+from engagecut.editors.transitions.places import styles_folder
 from engagecut.errors import EngagecutError
 from engagecut.reports.session import load_report
 from engagecut.settings import Settings
-from engagecut.store import history
+from engagecut.store import history, scrub
 from engagecut.store.database import open_database, schema
 from tests.clinic import test_backup, test_consent, test_erasure, test_report, test_signin
+from tests.clinic.simulated import traces
 
 backup = test_backup.backup
 user = test_signin.user
@@ -49,5 +52,28 @@ def test_its_backup_restores_into_sqlite_and_not_under_a_running_server(
     single = Settings(data_dir=tmp_path / "single")
     restore(single, backup[0])
     assert contents(single) == contents(settings)
+    assert (styles_folder(single) / "own.json").exists()
     with db.connect(), pytest.raises(EngagecutError, match="Stop it"):
         restore(settings, backup[0], replace=True)
+
+
+def test_an_erasure_leaves_no_bytes_in_its_tables_or_statistics(db, settings, owner, postgres, monkeypatch):
+    def on_disk(mark):
+        postgres.execute("CHECKPOINT")
+        return traces(postgres.folder / "data" / "base" / str(database), mark)
+
+    with db.begin() as connection:
+        gone, _ = (
+            test_erasure.store_everything(connection, settings, owner, m) for m in ("<gone>", "<kept>")
+        )
+        database = connection.scalar(text("SELECT oid FROM pg_database WHERE datname = current_database()"))
+        connection.execute(text("ANALYZE people, sessions"))
+    monkeypatch.setattr(scrub, "_WAIT_FOR_READERS_MS", 100)
+    with db.connect().execution_options(isolation_level="REPEATABLE READ") as reader:
+        reader.scalar(text("SELECT 1"))
+        assert not erase(db, settings, "people", gone.person_id, by=owner)
+    assert on_disk("<gone>")
+    monkeypatch.undo()
+    assert scrub.scrub(db, settings)
+    assert on_disk("<kept>")
+    assert not on_disk("<gone>")
