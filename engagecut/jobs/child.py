@@ -4,6 +4,7 @@ import errno
 import os
 import pickle
 import re
+import select
 import signal
 import sys
 import threading
@@ -22,6 +23,8 @@ from engagecut.settings import Settings
 from engagecut.store.database import open_database
 
 _REPORT_EVERY_S = 0.4
+_LOADED_AHEAD = ("numpy", "av", "cv2", "engagecut.editors.screening.refresh")
+"""What most jobs need, and the job that comes most often."""
 
 
 class _Reporter:
@@ -94,9 +97,14 @@ def _die_with_runner() -> None:
 
 def main() -> None:
     os.umask(0o077)
+    for name in _LOADED_AHEAD:
+        if not select.select([sys.stdin], [], [], 0)[0]:
+            import_module(name)
+    if not sys.stdin.buffer.peek():  # type: ignore[attr-defined]  # The runner has gone without an order.
+        return
+    order = pickle.load(sys.stdin.buffer)
     # Unwinding lets a cancelled job remove its partial files.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    order = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_die_with_runner, daemon=True).start()
     _run(*order)
 

@@ -1,15 +1,13 @@
 """Takes jobs from the queue and runs each in a low-priority process, so that live sessions come first."""
 
 import os
-import pickle
 import pkgutil
 import shutil
 import signal
-import subprocess
-import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Self
 
@@ -17,45 +15,20 @@ from sqlalchemy import Connection, select
 
 from engagecut.jobs import claims, kinds
 from engagecut.jobs.child import log_fault
-from engagecut.jobs.queue import Job
+from engagecut.jobs.process import JobProcess
 from engagecut.jobs.sweep import sweep
 from engagecut.settings import Settings
-from engagecut.store.database import open_database
+from engagecut.store.database import StoreAway, open_database
 from engagecut.store.tables.jobs import jobs
 
 PLACES = max(2, (os.cpu_count() or 1) // 2)
 """Jobs at a time. One more is kept for quick jobs."""
-_POLL_S = 0.25
+_POLL_S = 0.1
 _RENEW_S = 3.0
 _DUE_S = 2.0
 _SWEEP_S = 60.0
-_GRACE_S = 2.0
-
-
-class _Child:
-    def __init__(self, settings: Settings, claim: str, job: Job) -> None:
-        self.job = job
-        command = [sys.executable, "-P", "-m", "engagecut.jobs.child"]
-        # A group and not a session of its own: Linux weighs niceness only within a session.
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
-        os.setpriority(os.PRIO_PROCESS, self.process.pid, 19)
-        if sys.platform == "linux":  # Or its core looks busy, and the live threads all crowd onto the others.
-            os.sched_setscheduler(self.process.pid, os.SCHED_IDLE, os.sched_param(0))
-        assert self.process.stdin
-        self._lifeline = self.process.stdin
-        with suppress(BrokenPipeError):  # The runner finds it dead, and tries again.
-            pickle.dump((settings, claim, job), self._lifeline)
-            self._lifeline.flush()
-
-    def stop(self) -> None:
-        self.process.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(_GRACE_S)
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
-        with suppress(BrokenPipeError):
-            self._lifeline.close()
+_SPARE_AFTER_S = 3.0
+"""The next job's process starts ahead of time, though not while the server or a job is starting."""
 
 
 class Runner:
@@ -64,7 +37,9 @@ class Runner:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._db = open_database(settings)
-        self._children: dict[str, _Child] = {}
+        self._children: dict[str, JobProcess] = {}
+        self._spare: JobProcess | None = None
+        self._spare_at = time.monotonic() + _SPARE_AFTER_S
         self._stopping = threading.Event()
         self._dues: list[Callable[[Connection, Settings], object]] | None = None
         chores = {
@@ -86,6 +61,8 @@ class Runner:
         self._stopping.set()
         for thread in self._threads:
             thread.join()
+        if self._spare:
+            self._spare.stop()
         for claim, child in self._children.items():
             child.stop()
             with _logged("Handing a job back"), self._db.begin() as connection:
@@ -98,6 +75,8 @@ class Runner:
             self._stopping.wait(every_s)
 
     def _turn(self) -> None:
+        if self._spare is None and time.monotonic() > self._spare_at:
+            self._spare = JobProcess()
         if self._children:
             with self._db.connect() as connection:
                 held = claims.held(connection, list(self._children))
@@ -112,9 +91,14 @@ class Runner:
                 return
             claim, job = taken
             shutil.rmtree(self._settings.folder("jobs", job.id), ignore_errors=True)
-            self._children[claim] = _Child(self._settings, claim, job)
+            self._children[claim] = self._take_spare()
+            self._children[claim].run(self._settings, claim, job)
 
-    def _retire(self, claim: str, child: _Child) -> None:
+    def _take_spare(self) -> JobProcess:
+        spare, self._spare, self._spare_at = self._spare, None, time.monotonic() + _SPARE_AFTER_S
+        return spare if spare and spare.process.poll() is None else JobProcess()
+
+    def _retire(self, claim: str, child: JobProcess) -> None:
         child.stop()
         cause = (
             "the system stopped it, which usually means too little memory. Try a smaller file."
@@ -154,5 +138,7 @@ def _logged(what: str) -> Iterator[None]:
     """The runner outlives a database that is away, and a faulty kind."""
     try:
         yield
+    except StoreAway:
+        time.sleep(1)  # The bus and the pages say so, and a line at each try could fill the log.
     except Exception as error:
         log_fault(what, error)

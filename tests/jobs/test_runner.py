@@ -102,3 +102,16 @@ def test_a_job_dies_with_its_runner_and_survives_both_kinds_of_restart(desk, mon
     desk.gate.touch()
     with Runner(desk.settings):
         assert desk.ended(job_id).result["leftovers"] == []
+
+
+def test_a_job_takes_the_process_that_was_started_ahead_and_none_outlives_the_runner(desk, monkeypatch):
+    def children():
+        return set(psutil.Process().children()) - others
+
+    monkeypatch.setattr(runner, "_SPARE_AFTER_S", 0)
+    others = set(psutil.Process().children())
+    with Runner(desk.settings):
+        (spare,) = wait_for(children)
+        assert desk.process(desk.submit(until=str(desk.gate))) == spare
+        wait_for(lambda: len(children()) == 2)
+    assert not children()
