@@ -20,7 +20,8 @@ from aiortc.mediastreams import MediaStreamError
 from engagecut.errors import EngagecutError
 from engagecut.ingest import hooks
 from engagecut.media.probe import MediaInfo, probe
-from engagecut.media.reader import read_frames, read_sound
+from engagecut.media.reader import read_frames
+from engagecut.media.soundtrack import SoundCursor, SoundFormat
 from engagecut.progress import Progress, silent
 
 MAX_SIDE = 960
@@ -152,13 +153,11 @@ def _pictures(info: MediaInfo) -> Iterator[av.VideoFrame]:
 
 
 def _sounds(info: MediaInfo) -> Iterator[av.AudioFrame]:
-    """In packets of 20 ms, with silence where the track has a gap."""
-    packet, position = _SOUND_RATE // 50, 0
-    for sound in read_sound(info, rate=_SOUND_RATE, layout="mono"):
-        gap = max(0, round(sound.time_s * _SOUND_RATE) - position)
-        samples = np.pad((sound.samples.clip(-1, 1) * 32767).astype(np.int16), ((0, 0), (gap, 0)))
-        for start in range(0, samples.shape[1], packet):
-            frame = av.AudioFrame.from_ndarray(samples[:, start : start + packet], "s16", "mono")
-            frame.sample_rate, frame.pts, frame.time_base = _SOUND_RATE, position, Fraction(1, _SOUND_RATE)
-            position += frame.samples
-            yield frame
+    """Every track, mixed, in packets of 20 ms."""
+    cursors = [SoundCursor(info, track, SoundFormat(_SOUND_RATE, 1)) for track in range(len(info.audio))]
+    packet = _SOUND_RATE // 50
+    for position in range(0, round(info.duration_s * _SOUND_RATE), packet):
+        mixed = np.mean([cursor.read(position, packet) for cursor in cursors], axis=0)
+        frame = av.AudioFrame.from_ndarray((mixed.clip(-1, 1) * 32767).astype(np.int16), "s16", "mono")
+        frame.sample_rate, frame.pts, frame.time_base = _SOUND_RATE, position, Fraction(1, _SOUND_RATE)
+        yield frame

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from engagecut.records import REASONS, Moment, Second, Status
+from engagecut.records import Moment, Second, Status
 
 Kind = Literal["drop", "peak", "absence"]
 
@@ -20,7 +20,6 @@ HYSTERESIS = 0.04
 WARM_UP_S, LEVEL_MEMORY_S = 10, 120
 
 _LIFTS = frozenset({"nodding", "smiling", "expressive", "speaking", "lively_voice"})
-_TITLES = {"drop": "Engagement dropped", "peak": "Engagement peaked", "absence": "Out of view"}
 
 
 class _Run(BaseModel):
@@ -121,11 +120,3 @@ def find_moments(seconds: Iterable[Second]) -> list[Moment]:
     finder = MomentFinder()
     found = [finder.add(second) for second in sorted(seconds, key=lambda second: second.second)]
     return [moment for moment in (*found, finder.current) if moment]
-
-
-def describe(moment: Moment) -> str:
-    """For example "Engagement dropped for 12 s: head lowered, eyes off the screen"."""
-    minutes, rest_s = divmod(moment.end_second - moment.start_second, 60)
-    length = " ".join(f"{count} {unit}" for count, unit in ((minutes, "min"), (rest_s, "s")) if count)
-    reasons = ", ".join(REASONS[reason] for reason in moment.reasons if reason in REASONS)
-    return f"{_TITLES[moment.kind]} for {length}" + (f": {reasons}" if reasons else "")

@@ -114,7 +114,9 @@ def test_a_first_day(browser, tmp_path):
         with page.context.expect_page() as opened:
             press(page, "Open the sharing page", "link")
         press(opened.value, "Choose what to share")
+        expect(opened.value.get_by_role("status")).to_have_text("Not measuring yet")
         press(opened.value, "Follow face 1")
+        expect(opened.value.get_by_role("status")).to_have_text("Measuring")
         measure_and_end(page, server, opened.value)
         call_elsewhere.close()
         expect(report_on(page)).to_contain_text("Shared tab")

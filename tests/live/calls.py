@@ -1,11 +1,30 @@
 """Sets up calls in a running server's store, as the dashboard would."""
 
+import asyncio
+
+from aiortc import RTCConfiguration, RTCPeerConnection
+
 from engagecut.accounts.consent import record_consent
 from engagecut.accounts.links import make_link
+from engagecut.ingest import hooks
 from engagecut.records import Way
 from engagecut.store.seconds import read_seconds
 from engagecut.store.sessions import create_session, find_sessions
 from tests.support.server import wait_for
+
+
+def make_offer():
+    async def make():
+        hooks.use_addresses([hooks.LOOPBACK])
+        connection = RTCPeerConnection(RTCConfiguration(iceServers=[]))
+        connection.addTransceiver("video", "sendonly")
+        connection.addTransceiver("audio", "sendonly")
+        await connection.setLocalDescription(await connection.createOffer())
+        text = connection.localDescription.sdp
+        await connection.close()
+        return text
+
+    return asyncio.run(make())
 
 
 class Call:

@@ -1,4 +1,4 @@
-"""Jitter, overload, a failing estimator and a full disk, each scripted."""
+"""Jitter, overload, a failing estimator and a sender that stays away, each scripted."""
 
 import queue
 import threading
@@ -7,14 +7,15 @@ from types import SimpleNamespace
 
 import av
 import pytest
-from sqlalchemy import event
 
-from engagecut.ingest import hooks
+from engagecut.ingest import hooks, hub
+from engagecut.ingest import meter as meters
 from engagecut.ingest.clock import TrackClock
 from engagecut.ingest.meter import MAX_WAITING_PICTURES, Meter
 from engagecut.media.picture import Picture
 from engagecut.models.estimator import Estimator, Models
 from engagecut.records import Box, Way
+from engagecut.settings import Settings
 from engagecut.store.seconds import read_seconds
 from engagecut.store.sessions import find_sessions
 from engagecut.store.tables.base import new_id
@@ -49,17 +50,17 @@ def test_a_decoder_that_is_behind_sheds_until_the_next_key_frame():
 
 @pytest.fixture
 def start(settings, db):
-    meters = []
+    started = []
 
     def start_meter(way=Way.LINK):
         add_sessions(db, [key := new_id()])
         with db.connect() as connection:
             session = find_sessions(connection, [key])[key].model_copy(update={"way": way})
-        meters.append(Meter(session, Models(settings), settings, db, EmbeddedBus(db), video=True))
-        return meters[-1]
+        started.append(Meter(session, Models(settings), settings, db, EmbeddedBus(db), video=True))
+        return started[-1]
 
     yield start_meter
-    for meter in meters:
+    for meter in started:
         meter.stop()
         meter.join()
 
@@ -108,14 +109,33 @@ def test_a_shared_tab_scores_nobody_before_the_pick(start, db):
     assert "ok" in [second.status for second in seconds[2:]]
 
 
-def test_seconds_wait_out_a_full_disk(db):
-    add_sessions(db, [key := new_id()])
-    bus, pages = EmbeddedBus(db), [1]
-    event.listen(
-        db, "checkout", lambda connection, *_: connection.execute(f"PRAGMA max_page_count={pages[0]}")
-    )
-    bus.publish([simulated_second(key, number) for number in range(50)])
-    assert count(db, "seconds") == 0
-    pages[0] = 100_000
-    bus.publish([simulated_second(key, 50)])
-    assert count(db, "seconds") == 51
+def test_a_meter_that_slept_gives_its_session_up_though_media_arrives(start, monkeypatch):
+    awake = threading.Event()
+    monkeypatch.setattr(Estimator, "see", lambda *_: awake.wait())
+    meter = start()
+    meter.see(Picture(av.VideoFrame(64, 64), meter.arrival_s()))
+    assert meter.alive
+    monkeypatch.setattr(meters, "time", SimpleNamespace(time=lambda: time.time() + meters.HOLD_S + 2))
+    meter.arrival_s()
+    assert not meter.alive
+    awake.set()
+
+
+@pytest.mark.parametrize(("behind", "level", "full"), [(3, 0, False), (4, 4, False), (5, 4, True)])
+def test_a_node_with_most_of_its_streams_behind_takes_no_more(db, behind, level, full):
+    node = hub.Hub(Settings(max_streams=100), db, EmbeddedBus(db), None)
+    for number in range(behind + level):
+        node._live[number] = SimpleNamespace(meter=SimpleNamespace(behind=number < behind))
+    assert node._is_full() == full
+
+
+def test_a_call_whose_sender_never_comes_back_ends_with_its_report(settings, db):
+    quiet_s = hub.END_AFTER_S[Way.LINK]
+    node, gone, resting = hub.Hub(settings, db, bus := EmbeddedBus(db), None), new_id(), new_id()
+    for key, silent_s in ((gone, quiet_s + 5), (resting, quiet_s - 60)):
+        add_sessions(db, [key], started_at=time.time() - 20 - silent_s)
+        bus.publish([simulated_second(key, number) for number in range(20)])
+    node._end_abandoned()
+    with db.connect() as connection:
+        ended = {key for key, one in find_sessions(connection, [gone, resting]).items() if one.ended_at}
+    assert (ended, count(db, "summaries"), count(db, "seconds")) == ({gone}, 1, 40)

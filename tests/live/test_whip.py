@@ -5,15 +5,17 @@ import re
 import time
 
 import httpx
+import numpy as np
 import pytest
-from aiortc import RTCConfiguration, RTCPeerConnection, RTCRtpSender
+from aiortc import RTCPeerConnection, RTCRtpSender
 
 import engagecut as package
 from engagecut.accounts.links import make_link
-from engagecut.ingest import hooks, send
+from engagecut.ingest import send
 from engagecut.media.probe import probe
 from engagecut.records import Way
-from tests.live.calls import Call
+from tests.live.calls import Call, make_offer
+from tests.media.recordings import ffmpeg
 from tests.support.browser import face_frames
 from tests.support.media import write_video
 from tests.support.server import Server, engagecut, wait_for
@@ -21,17 +23,7 @@ from tests.support.server import Server, engagecut, wait_for
 
 @pytest.fixture(scope="module")
 def offer():
-    async def make():
-        hooks.use_addresses([hooks.LOOPBACK])
-        connection = RTCPeerConnection(RTCConfiguration(iceServers=[]))
-        connection.addTransceiver("video", "sendonly")
-        connection.addTransceiver("audio", "sendonly")
-        await connection.setLocalDescription(await connection.createOffer())
-        text = connection.localDescription.sdp
-        await connection.close()
-        return text
-
-    return asyncio.run(make())
+    return make_offer()
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +102,15 @@ def test_a_sent_file_scores_as_the_file_does(server, clip):
     assert live[4].score is None
     differences = [abs(live[n].score - from_file.score[n]) for n in range(3)]
     assert sum(differences) / 3 < 0.05
+
+
+def test_send_mixes_every_sound_track(tmp_path):
+    tone = np.sin(np.arange(16_000) / 5) / 2
+    one = write_video(tmp_path / "one.mp4", face_frames()[:15], 15, tone)
+    ffmpeg("-i", one, *["-map", "0:a", "-map", "0:a", "-filter:a:0", "volume=0"], tmp_path / "two.mov")
+    sent = np.hstack([frame.to_ndarray() for frame in send._sounds(probe(tmp_path / "two.mov"))])
+    assert sent.size == pytest.approx(48_000, abs=5000)
+    assert sent.std() / 32767 == pytest.approx(tone.std() / 2, rel=0.2)
 
 
 def test_h264_is_measured(server, clip, monkeypatch):

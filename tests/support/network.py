@@ -68,15 +68,19 @@ class Network:
             [*self.prefix(space), "sh", "-ec", script], check=True, stdout=subprocess.PIPE, text=True
         ).stdout
 
-    def filter(self, space, hook, rule):
-        """Replaces this namespace's one rule at that hook."""
+    def filter(self, space, hook, rule=None):
+        """Replaces this namespace's one rule at that hook, or removes it."""
         chain = f"inet rules {hook}"
         self.run(space, f"""
             nft add table inet rules
             nft 'add chain {chain} {{ type filter hook {hook} priority 0; }}'
             nft flush chain {chain}
-            nft 'add rule {chain} {rule}'
+            {f"nft 'add rule {chain} {rule}'" if rule else ""}
         """)  # fmt: skip
+
+    def processes(self, space):
+        listed = subprocess.check_output(["ip", "netns", "pids", self._full(space)], text=True)
+        return [int(pid) for pid in listed.split()]
 
     def chromium(self):
         """A program that starts Chromium on the outside machine."""
