@@ -2,8 +2,9 @@
 
 import re
 import time
+from typing import Any
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, Result, insert, select
 
 from engagecut.records import Record
 from engagecut.store.tables.accounts import audit_log
@@ -36,8 +37,12 @@ def audit(connection: Connection, user_id: str | None, action: str, subject_id: 
 def read_audit(
     connection: Connection, subject_id: str | None = None, limit: int | None = None
 ) -> list[Entry]:
-    """Newest first."""
-    query = select(audit_log).order_by(audit_log.c.at.desc()).limit(limit)
-    if subject_id is not None:
-        query = query.where(audit_log.c.subject_id == subject_id)
-    return [Entry(**row) for row in connection.execute(query).mappings()]
+    return [Entry(**row) for row in audit_rows(connection, subject_id, limit).mappings()]
+
+
+def audit_rows(
+    connection: Connection, subject_id: str | None = None, limit: int | None = None
+) -> Result[Any]:
+    """Newest first, with the fields of `Entry`."""
+    query = select(*audit_log.c[*Entry.model_fields]).order_by(audit_log.c.at.desc()).limit(limit)
+    return connection.execute(query if subject_id is None else query.filter_by(subject_id=subject_id))

@@ -1,19 +1,22 @@
-"""A session as CSV or JSON, and all that is held about a person as one zip file."""
+"""A session and the audit log as CSV, and all that is held about a person as one zip file."""
 
 import io
 import json
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
 from typing import IO
 
 from sqlalchemy import Connection
 
-from engagecut.accounts.audit import read_audit
+from engagecut.accounts.audit import audit_rows, read_audit
+from engagecut.accounts.users import list_users
 from engagecut.reports.html import render_report
 from engagecut.reports.report import Report
 from engagecut.reports.session import load_report
 from engagecut.settings import Settings
+from engagecut.sheets import write_rows
 from engagecut.store.history import list_calls
 from engagecut.store.labels import read_ratings
 from engagecut.store.people import Person
@@ -21,9 +24,8 @@ from engagecut.store.sessions import owned_session
 
 
 def report_csv(report: Report) -> bytes:
-    """The columns of `engagecut analyze`, and the markers. Excel needs the byte order mark."""
-    from engagecut.models.table import seconds_table  # Pandas takes longer to import than a report to open.
-    from engagecut.sheets import write_sheet
+    """The columns of `engagecut analyze`, and the markers."""
+    from engagecut.models.table import seconds_rows  # It loads the face and voice code.
 
     notes = defaultdict(list)
     for marker in report.markers:  # One set while no seconds arrived goes to the last that did.
@@ -31,10 +33,24 @@ def report_csv(report: Report) -> bytes:
         notes[next(earlier, report.seconds[0].second if report.seconds else 0)].append(
             marker.note or "marker"
         )
-    table = seconds_table(report.seconds)
-    table["marker"] = [" | ".join(notes.get(second, ())) for second in table["second"]]
-    text = io.StringIO()
-    write_sheet(table, text)
+    columns, rows = seconds_rows(report.seconds)
+    marked = (
+        [*row, " | ".join(notes.get(one.second, ()))] for one, row in zip(report.seconds, rows, strict=True)
+    )
+    return _for_excel([*columns, "marker"], marked)
+
+
+def audit_csv(connection: Connection) -> bytes:
+    names = {user.id: user.name for user in list_users(connection)}
+    rows = (
+        (datetime.fromtimestamp(at, UTC).isoformat(), user_id, names.get(user_id), action, subject_id)
+        for at, user_id, action, subject_id in audit_rows(connection)
+    )
+    return _for_excel(["time", "user_id", "user", "action", "subject_id"], rows)
+
+
+def _for_excel(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> bytes:
+    write_rows(columns, rows, text := io.StringIO())
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -1,18 +1,15 @@
 """Downloads: a session's report in three forms, a person's data, and the audit log."""
 
-import io
 import tempfile
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import IO, Literal
 
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response, StreamingResponse
 
-from engagecut.accounts.audit import audit, read_audit
-from engagecut.accounts.users import list_users
-from engagecut.reports.export import export_person, file_stem, report_csv
+from engagecut.accounts.audit import audit
+from engagecut.reports.export import audit_csv, export_person, file_stem, report_csv
 from engagecut.reports.formats import zone_named
 from engagecut.reports.html import render_report
 from engagecut.reports.session import load_report
@@ -66,31 +63,12 @@ def person_export(request: Request, person_id: str, zone: str = "") -> Response:
 
 @router.get("/audit.csv")
 def audit_export(request: Request) -> Response:
-    import pandas as pd
-
-    from engagecut.sheets import write_sheet
-
     if not request.state.user.admin:
         raise HTTPException(403, "Only an administrator can read the audit log.")
     with request.app.state.db.begin() as connection:
         audit(connection, request.state.user.id, "export_audit")
-        names: dict[str | None, str] = {user.id: user.name for user in list_users(connection)}
-        entries = read_audit(connection)
-    rows = [
-        (
-            datetime.fromtimestamp(e.at, UTC).isoformat(),
-            e.user_id,
-            names.get(e.user_id),
-            e.action,
-            e.subject_id,
-        )
-        for e in entries
-    ]
-    text = io.StringIO()
-    write_sheet(pd.DataFrame(rows, columns=["time", "user_id", "user", "action", "subject_id"]), text)
-    return Response(
-        text.getvalue().encode("utf-8-sig"), headers=_saved_as("audit.csv"), media_type="text/csv"
-    )
+    with request.app.state.db.connect() as connection:  # Apart, or live calls would wait for the whole of it.
+        return Response(audit_csv(connection), headers=_saved_as("audit.csv"), media_type="text/csv")
 
 
 def _saved_as(name: str) -> dict[str, str]:

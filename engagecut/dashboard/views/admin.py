@@ -8,6 +8,7 @@ from engagecut.accounts.users import User, create_user, list_users, set_access
 from engagecut.dashboard.context import context
 from engagecut.dashboard.widgets.erase import erase_button, erasure_outcome
 from engagecut.dashboard.widgets.links import download_url
+from engagecut.dashboard.widgets.rows import PAGE_ROWS, pager
 from engagecut.dashboard.widgets.text import plain
 from engagecut.errors import EngagecutError
 from engagecut.reports import formats
@@ -45,7 +46,8 @@ def _users() -> None:
             audit(connection, here.user.id, "add_user", user.id)
             _show_link(user, invite_link(connection, here.settings, user.id))
         users = list_users(connection)
-    for user in users:
+    skip = pager(len(users), "users")
+    for user in users[skip : skip + PAGE_ROWS]:
         with st.container(border=True):
             _user(user)
 

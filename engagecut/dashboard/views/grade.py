@@ -147,7 +147,9 @@ def _export(recipe: Recipe, source: Upload) -> None:
 
 
 def _download(job_id: str, current: Mapping[str, object] | None = None) -> None:
-    if job := job_status(job_id):
+    if (job := job_status(job_id)) and job.kind == "grade":
+        for note in job.result["notes"]:
+            st.info(plain(note))
         url = file_url("jobs", job.id, job.result["name"], download=True)
         st.link_button(plain(f"Download {job.result['name']}"), url, icon=":material/download:")
         if current and current != job.params:

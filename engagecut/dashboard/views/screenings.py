@@ -5,6 +5,7 @@ import streamlit as st
 from engagecut.dashboard.context import context
 from engagecut.dashboard.widgets.erase import erasure_outcome
 from engagecut.dashboard.widgets.links import go_to, link_to
+from engagecut.dashboard.widgets.rows import PAGE_ROWS, pager
 from engagecut.dashboard.widgets.text import plain
 from engagecut.dashboard.widgets.upload import upload
 from engagecut.errors import EngagecutError
@@ -22,7 +23,8 @@ def show() -> None:
     st.caption("Upload a cut, send its link to viewers, and see where their attention drifted.")
     with st.expander("New screening", expanded=not screenings, icon=":material/add:"):
         _new_screening([each for each in screenings if each.playable and not each.simulated])
-    for screening in screenings:
+    skip = pager(len(screenings), "screenings")
+    for screening in screenings[skip : skip + PAGE_ROWS]:
         _row(screening)
 
 

@@ -34,7 +34,7 @@ def show() -> None:
     if st.button("Start again with other clips", icon=":material/arrow_back:"):
         st.query_params.clear()
         st.rerun()
-    if job := job_status(st.query_params["job"]):
+    if (job := job_status(st.query_params["job"])) and "choices" in job.result:
         _switch_style(job)
         _export(job, _review(job))
 

@@ -6,6 +6,7 @@ from engagecut.accounts.erasure import erase
 from engagecut.accounts.erasure_list import Kind
 from engagecut.dashboard.context import context
 from engagecut.dashboard.widgets.links import go_to
+from engagecut.dashboard.widgets.text import plain
 from engagecut.errors import EngagecutError
 
 _OUTCOME = "erasure-outcome"
@@ -40,6 +41,6 @@ def _confirm(what_goes: str, kind: Kind, subject_id: str, then: str) -> None:
             with st.spinner("Erasing"):
                 st.session_state[_OUTCOME] = erase(here.db, here.settings, kind, subject_id, here.user.id)
         except EngagecutError as error:
-            st.error(str(error))
+            st.error(plain(str(error)))
         else:
             go_to(then)
