@@ -8,9 +8,10 @@ import pytest
 
 from engagecut.editors.camera.mimic import mimic_camera
 from engagecut.editors.camera.score import camera_score
-from engagecut.editors.camera.warp import Canvas, planes
+from engagecut.editors.camera.warp import Canvas
 from engagecut.errors import EngagecutError
 from engagecut.media.images import load_image, save_image
+from engagecut.media.planes import planes_of
 from engagecut.media.probe import probe
 from engagecut.models.face import find_faces
 from tests.camera.scenes import KNOWN, SIZE, corner_error, decode, film, path, sift_views
@@ -52,7 +53,7 @@ def test_the_score_follows_the_move_and_not_the_content_size_or_rate(
 def test_a_slow_move_is_smooth_below_a_pixel_and_does_not_shimmer(room):
     canvas = Canvas(av.VideoFrame.from_ndarray(room[:200, :300].copy(), "rgb24").reformat(format="yuv420p"))
     shifts = [np.array([[1, 0, 10 + x], [0, 1, 10], [0, 0, 1]]) for x in np.linspace(0, 1, 11)]
-    frames = [planes(canvas.view(shift, (256, 144)))[0].astype(np.float32) for shift in shifts]
+    frames = [planes_of(canvas.view(shift, (256, 144)))[0].astype(np.float32) for shift in shifts]
     changes = np.abs(np.diff(frames, axis=0)).mean(axis=(1, 2))
     sharpness = [np.diff(frame).std() for frame in frames]
     assert changes.max() < 1.25 * changes.min() and max(sharpness) < 1.08 * min(sharpness)

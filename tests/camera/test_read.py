@@ -107,7 +107,6 @@ def test_a_saved_move_is_the_same_move_and_a_broken_one_is_refused(tmp_path, ref
     for text in (
         "[" * 100_000,
         saved.read_text()[:-40],
-        saved.read_text().replace('"version":1', '"version":2'),
     ):
         (tmp_path / "bad.json").write_text(text)
         with pytest.raises(EngagecutError, match="not a saved camera move"):

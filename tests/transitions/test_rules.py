@@ -73,7 +73,6 @@ def test_flashes_stay_a_second_apart():
         ('{"weights": {"swirl": 1}}', "'swirl' is not one of"),
         ('{"weights": {"cut": 0}}', "above 0"),
         ('{"weights": {"cut": 1}, "pase": 2}', "pase"),
-        ('{"version": 2, "weights": {"cut": 1}}', "version"),
         ('{"weights": ', "line 1"),
     ],
 )

@@ -52,14 +52,14 @@ def read_camera_move(
             f"{path.name} lasts {length_s:.1f} s. Choose a start within it, and an end after that."
         )
     frames = range(round(start_s * video.rate), round(end_s * video.rate))
-    return move_in(info, frames, Lens(fov_deg, vertical_fov_deg), allow_still, progress)
+    return _move_in(info, frames, Lens(fov_deg, vertical_fov_deg), allow_still, progress)
 
 
 def is_preset(reference: str | Path) -> bool:
     return str(reference) in PRESETS and not Path(reference).is_file()
 
 
-def move_in(info: MediaInfo, frames: range, lens: Lens, allow_still: bool, progress: Progress) -> Move:
+def _move_in(info: MediaInfo, frames: range, lens: Lens, allow_still: bool, progress: Progress) -> Move:
     rate, name = info.require_video().rate, info.path.name
 
     def grays() -> Iterator[Gray]:

@@ -13,6 +13,7 @@ from engagecut.editors.camera import geometry
 from engagecut.editors.camera.geometry import Floats, Size
 from engagecut.media.colours import Colours
 from engagecut.media.images import shrink
+from engagecut.media.planes import planes_of
 
 Plane = NDArray[np.uint8]
 _LEVEL_STEP = 2**0.25
@@ -26,14 +27,6 @@ class Parallax(NamedTuple):
     """What to add to each place in the picture, in its pixels."""
     filled: NDArray[np.float32]
     """1 where the picture does not show what belongs there."""
-
-
-def planes(frame: av.VideoFrame) -> list[Plane]:
-    """Views of the frame's own memory."""
-    return [
-        np.asarray(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
-        for plane in frame.planes
-    ]
 
 
 def resizing(source: Size, target: Size) -> Floats:
@@ -59,7 +52,7 @@ class Canvas:
         reduction = float(np.linalg.norm(np.diff(geometry.project(to_source, middle), axis=0)))
         sources = self._level(max(0, math.floor(math.log(reduction, _LEVEL_STEP))))
         result = av.VideoFrame(*size, "yuv420p")
-        for source, target in zip(sources, planes(result), strict=True):
+        for source, target in zip(sources, planes_of(result), strict=True):
             to_level = resizing(self._size, _size_of(source))
             matrix = to_level @ to_source @ resizing(_size_of(target), size)
             if parallax:
@@ -96,6 +89,6 @@ def pixel_grid(size: Size) -> NDArray[np.float32]:
 def _level(frame: av.VideoFrame, level: int) -> list[Plane]:
     """Shrunk to about the size at which it is shown, so that fine detail does not alias."""
     luma, *chroma = (
-        shrink(plane, math.ceil(max(plane.shape) / _LEVEL_STEP**level)) for plane in planes(frame)
+        shrink(plane, math.ceil(max(plane.shape) / _LEVEL_STEP**level)) for plane in planes_of(frame)
     )
     return [cv2.resize(luma, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), *chroma]

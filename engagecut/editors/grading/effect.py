@@ -20,6 +20,7 @@ from engagecut.editors.grading.render import corner_gain, with_detail
 from engagecut.editors.grading.spatial import frame_reach
 from engagecut.editors.native import Native
 from engagecut.media.colours import Colours, Converter
+from engagecut.media.planes import frame_of, planes_of
 
 # By H.273 matrix number. Any other, or none, is read as BT.601, as FFmpeg's scaler does.
 _LUMAS = {1: LUMA, 7: (0.212, 0.701, 0.087), 9: (0.2627, 0.678, 0.0593)}
@@ -35,17 +36,15 @@ def build(edit: dict[str, Any], width: int, height: int, frames: int) -> Effect:
 
     def grade(frame: av.VideoFrame, number: int) -> av.VideoFrame:
         colours = Colours.of(frame)
-        planes = [with_detail(recipe, p, max(p.shape)) for p in _planes(Converter(colours)(frame))]
-        result = av.VideoFrame(width, height, "yuv420p")
-        colours.tag(result)
+        planes = [with_detail(recipe, p, max(p.shape)) for p in planes_of(Converter(colours)(frame))]
         if recipe.stage("colour"):
             planes = _look_up(_tables(recipe, colours), *planes)
         rests = (0 if colours.full_range else 16, 128, 128)
-        for index, (plane, target) in enumerate(zip(planes, _planes(result), strict=True)):
-            if gains:
-                scaled = cv2.multiply(plane - np.float32(rests[index]), gains[index])
-                plane = cv2.add(scaled, rests[index], dtype=cv2.CV_8U)
-            target[:] = plane
+        for index, gain in enumerate(gains):
+            scaled = cv2.multiply(planes[index] - np.float32(rests[index]), gain)
+            planes[index] = cv2.add(scaled, rests[index], dtype=cv2.CV_8U)
+        result = frame_of(planes)
+        colours.tag(result)
         return result
 
     return grade
@@ -57,11 +56,6 @@ def native(edit: dict[str, Any], width: int, height: int, frames: int) -> Native
     return Native(
         cdl=exact_cdl(recipe), files={".cube": lambda: cube_bytes(recipe)}, lost=lost and f"the {lost}"
     )
-
-
-def _planes(frame: av.VideoFrame) -> list[Pixels]:
-    planes: Any = frame.planes  # PyAV does not declare that they are buffers.
-    return [np.frombuffer(p, np.uint8).reshape(-1, p.line_size)[: p.height, : p.width] for p in planes]
 
 
 def _look_up(tables: tuple[Pixels, Pixels], y: Pixels, u: Pixels, v: Pixels) -> list[Pixels]:

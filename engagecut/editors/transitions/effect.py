@@ -1,13 +1,12 @@
 """Makes the `Blend` that draws a transition."""
 
-from typing import Any
-
 from av import VideoFrame
 
 from engagecut.editors.contract import Blend
 from engagecut.editors.transitions.blends import light, mattes, solids, warps, xfade
-from engagecut.editors.transitions.blends.planes import Drawer, frame_of, planes_of
-from engagecut.editors.transitions.catalog import Native, require_transition
+from engagecut.editors.transitions.blends.planes import Drawer
+from engagecut.editors.transitions.catalog import require_transition
+from engagecut.media.planes import frame_of, planes_of
 
 DRAWERS: dict[str, Drawer] = xfade.DRAWERS | light.DRAWERS | mattes.DRAWERS | solids.DRAWERS | warps.DRAWERS
 
@@ -23,7 +22,3 @@ def build(name: str, width: int, height: int, frames: int) -> Blend:
         return frame
 
     return blend
-
-
-def native(edit: dict[str, Any]) -> Native:
-    return require_transition(edit["transition"]).native

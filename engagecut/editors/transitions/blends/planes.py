@@ -5,7 +5,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from av import VideoFrame
 from numpy.typing import NDArray
 
 Plane = NDArray[Any]
@@ -17,22 +16,6 @@ Drawer = Callable[[int, int], Draw]
 
 BLACK = (16, 128, 128)
 WHITE = (235, 128, 128)
-
-
-def planes_of(frame: VideoFrame) -> Planes:
-    """Views, not copies."""
-    return [
-        np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]  # type: ignore[call-overload]
-        for plane in frame.planes
-    ]
-
-
-def frame_of(planes: Planes) -> VideoFrame:
-    height, width = planes[0].shape
-    frame = VideoFrame(width, height, "yuv420p")
-    for target, plane in zip(planes_of(frame), planes, strict=True):
-        target[:] = plane
-    return frame
 
 
 def grid(width: int, height: int) -> tuple[Plane, Plane]:

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize, triplet_margin_loss
 from torch.nn.utils.rnn import pad_sequence
 
-from engagecut.editors.transitions.blends.planes import planes_of
 from engagecut.editors.transitions.catalog import CUT, NAMES
 from engagecut.editors.transitions.effect import build
 from engagecut.editors.transitions.ends import THUMBNAIL
@@ -25,6 +24,7 @@ from engagecut.editors.transitions.learned.networks import (
     clip_features,
     windows,
 )
+from engagecut.media.planes import planes_of
 from engagecut.progress import Progress, span
 
 MARGIN = 0.5
