@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from engagecut.editors.grading.operations import OPERATIONS
-from engagecut.editors.grading.reverse.features import TEXT_SIZE, text_features
+from engagecut.editors.grading.reverse.features import TEXT_SIZE, hashed, terms_of, text_features
 from engagecut.editors.grading.reverse.generate import describe, random_edit
 from engagecut.editors.grading.reverse.guess import WEIGHTS
 from engagecut.editors.grading.reverse.network import text_stream
@@ -43,7 +43,7 @@ def as_gier(odds: np.ndarray) -> np.ndarray:
 
 
 def words_of(texts: list[str]) -> np.ndarray:
-    return np.array([text_features(text) for text in texts])
+    return np.array([hashed(terms_of(text)) for text in texts])
 
 
 def retrained(texts: list[str], labels: np.ndarray, asked: list[str]) -> np.ndarray:
@@ -72,7 +72,8 @@ def main(data: Path) -> None:
     edits = [random_edit(rng) for _ in range(10_000)]
     made_up = [describe(edit, rng) for edit in edits], np.array([[n in e for n in OPERATIONS] for e in edits])
     width = import_openvino().Core().read_model(WEIGHTS).input().partial_shape[1].get_length()
-    logits = load_onnx(WEIGHTS)(np.pad(words_of(asked), ((0, 0), (width - TEXT_SIZE, 0))))[2]
+    known_words = np.array([text_features(text) for text in asked])
+    logits = load_onnx(WEIGHTS)(np.pad(known_words, ((0, 0), (width - TEXT_SIZE, 0))))[2]
     print(f"{len(asked)} held-out pairs, {len(real[0])} to learn from. Mean average precision:")
     for name, odds in {
         "prior": np.zeros((len(asked), len(LABELS))),

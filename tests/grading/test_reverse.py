@@ -11,6 +11,7 @@ from engagecut.editors.grading.recipe import Recipe, load_recipe
 from engagecut.editors.grading.render import render
 from engagecut.editors.grading.reverse.align import align
 from engagecut.editors.grading.reverse.design import reverse_grade
+from engagecut.editors.grading.reverse.features import text_features
 from engagecut.editors.grading.reverse.guess import first_guess
 from engagecut.editors.grading.reverse.samples import sample
 from engagecut.errors import EngagecutError
@@ -114,3 +115,9 @@ def test_training_beats_its_baselines_and_its_network_runs(tmp_path):
     assert first_guess(samples, "", tmp_path / "net.onnx").belief.keys() == OPERATIONS.keys()
     with pytest.raises(EngagecutError, match="not a network"):
         first_guess(samples, "", tmp_path / "coffee.png")
+
+
+def test_words_that_the_network_never_saw_say_nothing():
+    assert not text_features("zebra quokka wedding").any()
+    assert np.array_equal(text_features("brighten, zebra"), text_features("brighten"))
+    assert text_features("brightening").any()

@@ -2,10 +2,12 @@
 
 import re
 import zlib
+from functools import cache
 
 import numpy as np
 
 from engagecut.editors.grading.colour import YCBCR, Pixels, band_shares, luma, mix
+from engagecut.editors.grading.reverse.generate import PHRASEBOOK
 from engagecut.editors.grading.reverse.samples import Samples
 
 FEATURE_PIXELS = 1024
@@ -40,11 +42,33 @@ def pair_features(samples: Samples) -> Pixels:
 
 
 def text_features(text: str) -> Pixels:
+    """Leaves out words that the network never saw, since each would pass for a word with the same hash."""
+    return hashed({term: weight for term, weight in terms_of(text).items() if _is_known(term)})
+
+
+def terms_of(text: str) -> dict[str, float]:
     """Words, stems and pairs of stems: "brighten" helps with "brightness", and "less" finds its noun."""
-    words = re.findall(r"[^\W\d_]+", text[:MAX_TEXT_CHARACTERS].lower().replace("colour", "color"))
+    words = _words(text[:MAX_TEXT_CHARACTERS])
     stems = [word[:4] for word in words]
     pairs = [f"{first} {second}" for gap in (1, 2) for first, second in zip(stems, stems[gap:], strict=False)]
+    return dict.fromkeys(pairs, 0.5) | dict.fromkeys([*words, *(f"{stem}-" for stem in stems)], 1)
+
+
+def hashed(terms: dict[str, float]) -> Pixels:
     features = np.zeros(TEXT_SIZE, np.float32)
-    for terms, weight in ((pairs, 0.5), (words, 1), ([f"{stem}-" for stem in stems], 1)):
-        features[[zlib.crc32(term.encode()) % TEXT_SIZE for term in terms]] = weight
+    features[[zlib.crc32(term.encode()) % TEXT_SIZE for term in terms]] = list(terms.values())
     return features
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", text.lower().replace("colour", "color"))
+
+
+@cache
+def _vocabulary() -> frozenset[str]:
+    return frozenset(term for word in _words(PHRASEBOOK) for term in terms_of(word))
+
+
+def _is_known(term: str) -> bool:
+    parts = [f"{stem}-" for stem in term.split()] if " " in term else [term]
+    return _vocabulary().issuperset(parts)

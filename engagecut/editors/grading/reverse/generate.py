@@ -1,5 +1,7 @@
 """Random edits, and sentences that ask for them: the network's only training labels."""
 
+from itertools import chain
+
 import numpy as np
 
 from engagecut.editors.grading.colour import COLOUR_KNOTS, TONE_KNOTS, Pixels
@@ -103,6 +105,8 @@ _OPENING = "|||please|can you|make the photo|make this image|I want the picture|
 _FILLER = (
     "|||||thanks|so it looks better|of the whole image|for my wall|and crop it|and remove the people behind"
 )
+PHRASEBOOK = " ".join([*chain(*_PHRASES.values()), _LESS, _MORE, *_DEGREE, _OPENING, _FILLER])
+"""Every word that a description may have."""
 
 
 def random_edit(rng: np.random.Generator) -> Strengths:

@@ -4,9 +4,11 @@ Each operation has a price, which it must earn by cutting the logarithm of the e
 ranked on a quadratic model of the error, and only the most promising are fitted to the pixels.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cache
 
+import cv2
 import numpy as np
 
 from engagecut.editors.grading.colour import luma
@@ -82,7 +84,7 @@ def _sensible(names: Names) -> Names:
 
 
 def _bill(names: Names | Strengths, prices: Mapping[str, float]) -> float:
-    return sum(prices.get(name, 0) for name in sorted(names))
+    return math.fsum(prices[name] for name in prices.keys() & names)
 
 
 def _search(samples: Samples, start: Strengths, prices: Mapping[str, float]) -> Strengths:
@@ -112,14 +114,16 @@ def _promising(
     fixed = current - set(_OPTIONAL)
     slope = near.slope - near.curvature @ near.values  # Measured from all strengths at 0.
     at_zero = near.cost - near.values @ (near.slope + slope)
-    scored: dict[Names, tuple[float, list[int], np.ndarray]] = {}
+    places = {name: np.array(span) for name, span in near.columns.items()}
+    scored: dict[Names, tuple[float, np.ndarray, np.ndarray]] = {}
 
     @cache
     def score(names: Names) -> float:
         names = _sensible(names)
-        kept = [column for name in sorted(names) for column in near.columns[name]]
-        values = -np.linalg.solve(near.curvature[kept][:, kept], slope[kept])
-        hoped = np.log(max(at_zero + slope[kept] @ values, near.cost / 50)) + _bill(names, prices)
+        kept = np.concatenate([columns for name, columns in places.items() if name in names])
+        curvature, downhill = near.curvature.take(kept, 0).take(kept, 1), -slope[kept]
+        values = cv2.solve(curvature, downhill[:, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel()
+        hoped = math.log(max(at_zero - downhill @ values, near.cost / 50)) + _bill(names, prices)
         scored[names] = (hoped, kept, values)
         return hoped
 
