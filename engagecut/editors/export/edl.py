@@ -76,9 +76,8 @@ def _event(
                 f"({' '.join(map(number, rgb))})" for rgb in (cdl.slope, cdl.offset, cdl.power)
             )
             yield f"*ASC_SAT {number(cdl.saturation)}"
-    for marker in cut.markers:
-        if start <= marker.at < end:
-            yield f"* LOC: {cut.clock.timecode(marker.at)} {marker.colour:7} {one_line(marker.text)}"
+    for marker in cut.markers_in(start, end):
+        yield f"* LOC: {cut.clock.timecode(marker.at)} {marker.colour:7} {one_line(marker.text)}"
 
 
 def _line(cut: Cut, clip: Clip, channel: str, kind: str, start: int, end: int) -> str:

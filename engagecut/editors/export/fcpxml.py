@@ -67,11 +67,10 @@ def write_fcpxml(cut: Cut, natives: Natives) -> tuple[str, list[str]]:
             )
             held = after.frames if after and after.frozen else 0
             _overlap_sound(item, start, clip.frames, held, fade_in, sound_tail if ends_here else None, rate)
-        for marker in cut.markers:
-            if clip.at <= marker.at < clip.end_at:
-                place = {"start": _time(start + marker.at - clip.at, rate), "duration": _time(1, rate)}
-                to_do = {"completed": 0} if marker.colour == "RED" else {}
-                element(item, "marker", **place, value=marker.text, **to_do)
+        for marker in cut.markers_in(clip.at, clip.end_at):
+            place = {"start": _time(start + marker.at - clip.at, rate), "duration": _time(1, rate)}
+            to_do = {"completed": 0} if marker.colour == "RED" else {}
+            element(item, "marker", **place, value=marker.text, **to_do)
     return document(root), []
 
 

@@ -28,9 +28,9 @@ def to_timeline(cut: Cut) -> otio.schema.Timeline:
         global_start_time=_time(cut.clock.start, rate),
         metadata={KEY: {**facts, "rate": str(rate), "drop_frame": cut.clock.drop}},
     )
-    timeline.tracks.append(_track("V1", "Video", cut.video, rate, cut.markers))
+    timeline.tracks.append(_track("V1", "Video", cut.video, cut))
     for number, clips in enumerate(cut.audio, 1):
-        timeline.tracks.append(_track(f"A{number}", "Audio", clips, rate, ()))
+        timeline.tracks.append(_track(f"A{number}", "Audio", clips, cut))
     return timeline
 
 
@@ -44,10 +44,8 @@ def from_timeline(timeline: otio.schema.Timeline) -> Cut:
     return Cut(timeline.name, *size, clock, video, audio, tuple(markers), tuple(facts["notes"]))
 
 
-def _track(
-    name: str, kind: str, clips: tuple[Clip, ...], rate: Fraction, markers: tuple[Marker, ...]
-) -> otio.schema.Track:
-    track = otio.schema.Track(name, kind=kind)
+def _track(name: str, kind: str, clips: tuple[Clip, ...], cut: Cut) -> otio.schema.Track:
+    track, rate = otio.schema.Track(name, kind=kind), cut.clock.rate
     for clip in clips:
         if join := clip.join:
             plain = join.name == CROSSFADE or CATALOG[join.name].native.kind == "dissolve"
@@ -72,10 +70,9 @@ def _track(
         for edit in clip.edits:
             facts = {"offset": clip.at - edit.at, "frames": edit.frames, "params": edit.params}
             item.effects.append(otio.schema.Effect(edit.action, edit.kind, {KEY: facts}))
-        for marker in markers:
-            if clip.at <= marker.at < clip.end_at:
-                place = _range(first + marker.at - clip.at, 0, rate)
-                item.markers.append(otio.schema.Marker(marker.text, place, marker.colour))
+        for marker in cut.markers_in(clip.at, clip.end_at) if kind == "Video" else ():
+            place = _range(first + marker.at - clip.at, 0, rate)
+            item.markers.append(otio.schema.Marker(marker.text, place, marker.colour))
         track.append(item)
     return track
 

@@ -1,9 +1,12 @@
 """A timeline in whole frames. `document` turns it into OpenTimelineIO and back."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
 from urllib.parse import quote
@@ -134,6 +137,14 @@ class Cut:
     @property
     def edits(self) -> list[Edit]:
         return list(dict.fromkeys(edit for clip in self.video for edit in clip.edits))
+
+    def markers_in(self, start: int, end: int) -> list[Marker]:
+        first, last = (bisect_left(self._markers_in_order, at, key=attrgetter("at")) for at in (start, end))
+        return self._markers_in_order[first:last]
+
+    @cached_property
+    def _markers_in_order(self) -> list[Marker]:
+        return sorted(self.markers, key=attrgetter("at"))
 
     def sound_format(self, track: int) -> tuple[int, int]:
         """The highest sample rate and the most channels among a track's sources."""
