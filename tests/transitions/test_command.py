@@ -145,3 +145,10 @@ def test_a_transition_is_chosen_by_its_title_too(clips):
     choose = {1: "dissolve", 2: "Cross dissolve", 3: "clock-wipe"}
     choices = transitions([*clips, *clips], choose=choose)
     assert [choice.transition for choice in choices] == ["mix", "mix", "clock_wipe"]
+
+
+def test_a_name_that_no_timeline_can_hold_gets_a_message(clips, tmp_path):
+    odd = tmp_path / "caf\udce9.mp4"
+    odd.write_bytes(clips[0].read_bytes())
+    with pytest.raises(EngagecutError, match="not UTF-8"):
+        transitions([odd, clips[1]], out=tmp_path / "cut.otio")

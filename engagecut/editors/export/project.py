@@ -10,6 +10,7 @@ from engagecut.editors.subtitles import Subtitles, read_subtitles, retime
 from engagecut.editors.timeline.build import build_timeline
 from engagecut.editors.timeline.combine import combine, without_clashes
 from engagecut.errors import EngagecutError
+from engagecut.files import require_writable_name
 from engagecut.media.probe import MediaInfo
 from engagecut.progress import Progress, silent
 
@@ -32,6 +33,8 @@ def export(
     """
     to, paths = Path(to), [Path(path) for path in subtitles]
     require_format(to)
+    if source:
+        require_writable_name(Path(source))
     project = load_project(Path(folder), Path(source) if source else None)
     accepted, notes = _accepted(project, accept)
     done = export_edits(project.media, accepted, to, [*project.subtitles, *paths], progress, media_path)

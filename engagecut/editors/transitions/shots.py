@@ -10,6 +10,7 @@ from engagecut.editors.footage import measure_footage
 from engagecut.editors.transitions.threads import in_threads
 from engagecut.editors.transitions.timelines import Event, is_timeline, read_events
 from engagecut.errors import EngagecutError
+from engagecut.files import require_writable_name
 from engagecut.media.images import is_image
 from engagecut.media.probe import MediaInfo, probe
 from engagecut.media.timecode import clock_of
@@ -37,6 +38,8 @@ def gather(
     """With `split`, each video is taken as a cut, and gives its shots."""
     if not 0 < still_s <= 3600:
         raise EngagecutError("A photo's length must be above 0 and at most 3600 seconds.")
+    for path in paths:
+        require_writable_name(path)
     plain = [path for path in dict.fromkeys(paths) if is_image(path) or not (split or is_timeline(path))]
     opened = in_threads(
         lambda path: whole(path, still_s), plain, span(progress, 0, 0.01), "Opening the clips"
