@@ -1,21 +1,26 @@
 """Writes outputs whole or not at all, and never over an input."""
 
+import stat
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from engagecut.errors import EngagecutError
+
+_PARTIAL = ".partial-"
 
 
 @contextmanager
 def output_folder(folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yields an empty folder whose contents move into `folder` if the block succeeds."""
     inputs = tuple(inputs)
-    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    created = []
     try:
+        created = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as scratch:
+        with tempfile.TemporaryDirectory(dir=folder, prefix=_PARTIAL) as scratch:
             yield Path(scratch)
             moves = {
                 made: folder / made.relative_to(scratch)
@@ -28,8 +33,9 @@ def output_folder(folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 made.replace(target)
     except OSError as error:
+        named = Path(*takewhile(lambda part: not part.startswith(_PARTIAL), folder.parts))  # Outputs nest.
         raise EngagecutError(
-            f"Could not write to {folder}: {error.strerror or error}. "
+            f"Could not write to {named if named.parts else Path.cwd()}: {error.strerror or error}. "
             "Check that it is a folder that you may write to, on a disk with free space."
         ) from error
     finally:
@@ -49,16 +55,39 @@ def output_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
 def require_file(path: Path) -> None:
     """Refuses what is missing, a folder or empty."""
-    if path.is_dir():
+    try:
+        found = path.stat()
+    except PermissionError:
+        raise EngagecutError(f"You may not read {path}. Check its folder's permissions.") from None
+    except (OSError, ValueError):  # Also a name that is too long, or that holds a null.
+        raise EngagecutError(f"{path} does not exist. Check the name and the folder.") from None
+    if stat.S_ISDIR(found.st_mode):
         raise EngagecutError(f"{path} is a folder. Name a file.")
-    if not path.is_file():
-        raise EngagecutError(f"{path} does not exist. Check the name and the folder.")
-    if path.stat().st_size == 0:
+    if not stat.S_ISREG(found.st_mode):
+        raise EngagecutError(f"{path} is a pipe or a device. Save what it gives as a file, and name that.")
+    if found.st_size == 0:
         raise EngagecutError(f"{path} is empty. Copy or export it again.")
 
 
+def require_writable_name(path: Path) -> None:
+    """For a file that a timeline or a project will point to. Old drives have names that are not UTF-8."""
+    name = str(path.resolve())
+    if (shown := name.encode(errors="replace").decode()) != name:
+        raise EngagecutError(f"The path {shown} is not UTF-8, so no timeline can point to it. Rename it.")
+
+
 def _refuse_to_replace(target: Path, inputs: tuple[Path, ...]) -> None:
-    if target.is_dir():
-        raise EngagecutError(f"{target} is a folder. Name a file for the result.")
-    if target.exists() and any(source.exists() and target.samefile(source) for source in inputs):
-        raise EngagecutError(f"{target} is also an input, and inputs are never changed. Choose another name.")
+    with suppress(OSError):  # A name that is too long fails when it is written, with its cause.
+        if target.is_dir():
+            raise EngagecutError(f"{target} is a folder. Name a file for the result.")
+        if target.exists() and any(_is_same(target, source) for source in inputs):
+            raise EngagecutError(
+                f"{target} is also an input, and inputs are never changed. Choose another name."
+            )
+
+
+def _is_same(target: Path, source: Path) -> bool:
+    try:
+        return target.samefile(source)
+    except OSError:
+        return False

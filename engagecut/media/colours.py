@@ -53,15 +53,19 @@ class Converter:
         self._matrix = _MATRICES.get(colours.matrix, Colorspace.ITU601)
         self._scaler = VideoReformatter()
 
-    def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
-        """It may return `frame` itself."""
-        other_matrix = frame.format.is_rgb or _MATRICES.get(frame.colorspace, self._matrix) != self._matrix
+    def __call__(self, frame: av.VideoFrame, source_size: tuple[int, int] | None = None) -> av.VideoFrame:
+        """It may return `frame` itself. With `source_size`, one without a tag is read as players read it."""
+        matrix = _MATRICES.get(frame.colorspace, self._matrix)
+        if source_size and self._colours.matrix != _UNTAGGED:
+            matrix = _MATRICES[Colours.of(frame).stated(*source_size).matrix]
+        other_matrix = frame.format.is_rgb or matrix != self._matrix
         other_range = (frame.color_range == ColorRange.JPEG) != self._colours.full_range
         if frame.format.name == "yuv420p" and not other_matrix and not other_range:
             return frame
         return self._scaler.reformat(
             frame,
             format="yuv420p",
+            src_colorspace=matrix if other_matrix and not frame.format.is_rgb else None,
             dst_colorspace=self._matrix if other_matrix else None,
             dst_color_range=ColorRange.JPEG if self._colours.full_range else ColorRange.MPEG,
             threads=1,

@@ -13,12 +13,8 @@ SRGB_PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 _MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 
 
-def to_light(code: NDArray[Any]) -> NDArray[Any]:
-    """From sRGB values of 0 to 1 to linear light."""
-    return np.where(code <= 0.04045, code / 12.92, ((np.maximum(code, 0.04045) + 0.055) / 1.055) ** 2.4)
-
-
-def from_light(light: NDArray[Any]) -> NDArray[Any]:
+def _from_light(light: NDArray[Any]) -> NDArray[Any]:
+    """From linear light to sRGB values of 0 to 1."""
     return np.where(
         light <= 0.0031308, light * 12.92, 1.055 * np.maximum(light, 0.0031308) ** (1 / 2.4) - 0.055
     )
@@ -53,7 +49,7 @@ def deep_to_srgb(rgb: NDArray[np.uint16], profile: bytes | None) -> NDArray[np.u
     result = np.empty_like(rgb)
     for top in range(0, len(rgb), 64):
         light = np.dstack([decode[c].take(rgb[top : top + 64, :, c]) for c in range(3)])
-        result[top : top + 64] = from_light(cv2.transform(light, matrix).clip(0, 1)) * 65535 + 0.5
+        result[top : top + 64] = _from_light(cv2.transform(light, matrix).clip(0, 1)) * 65535 + 0.5
     return result
 
 

@@ -1,10 +1,10 @@
 """Opens a media file safely, and says what is in it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import cast
 
 import av
 from av.container import InputContainer
@@ -13,10 +13,12 @@ from av.stream import Disposition
 from engagecut.errors import EngagecutError
 from engagecut.files import require_file
 from engagecut.media.hdr import HLG, PQ
-from engagecut.media.picture import shown_size
+from engagecut.media.picture import orientation_of, shown_size
+from engagecut.media.stream_clock import StreamClock
 
 MAX_PIXELS = 8192 * 8192
 MAX_HOURS = 24
+_MOST_SPLICES = 2000
 
 # Only formats that hold their own media: a playlist could name other files or addresses.
 _FORMATS = (
@@ -40,6 +42,9 @@ class VideoInfo:
     pixel_aspect: Fraction
     transfer: int
     interlaced: bool
+    mirrored: bool = False
+    offsets_s: tuple[float, ...] = ()
+    """What is added to the timestamps of each part, where they restart or jump."""
 
     @property
     def hdr(self) -> bool:
@@ -97,6 +102,9 @@ def open_media(path: Path, probed: bool = False) -> InputContainer:
 def probe(path: str | Path) -> MediaInfo:
     path = Path(path)
     with open_media(path) as container:
+        brands = container.metadata.get("compatible_brands", "")
+        if "mif1" in brands and "msf1" not in brands:  # FFmpeg would give one of its tiles as a video.
+            raise EngagecutError(f"{path.name} is a HEIF photo, which we cannot read. Export it as a JPEG.")
         sounds = [stream for stream in container.streams.audio if stream.codec_context and stream.channels]
         pictures = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
         stream = pictures[0] if pictures else None
@@ -112,9 +120,13 @@ def probe(path: str | Path) -> MediaInfo:
         origin_s = Fraction(origin_s or 0)
 
         video = None
-        ends_s = [_stated_end_s(container, sound) or _scan(path, sound.index)[0] for sound in sounds]
         if stream is not None and first is not None:
             video = _video_info(path, container, stream, first, origin_s)
+        shared_s = video.offsets_s if video else ()
+        ends_s = [
+            _stated_end_s(container, sound) or _scan(path, sound.index, shared_s)[0] for sound in sounds
+        ]
+        if video:
             ends_s.append(float(origin_s + video.frames / video.rate))
         duration_s = max(ends_s) - float(origin_s)
         if duration_s > MAX_HOURS * 3600:
@@ -148,10 +160,11 @@ def _video_info(
     path: Path, container: InputContainer, stream: av.VideoStream, first: av.VideoFrame, origin_s: Fraction
 ) -> VideoInfo:
     end_s, mean_rate = _stated_end_s(container, stream), stream.average_rate
+    offsets_s: list[float] = []
     if end_s is None or not mean_rate or mean_rate > _RATES[-1]:
-        end_s, mean_rate = _scan(path, stream.index)
+        end_s, mean_rate, offsets_s = _scan(path, stream.index)
     rate = _constant_rate(stream.guessed_rate, mean_rate)
-    rotation = round(first.rotation / 90) % 4 * 90
+    rotation, mirrored = orientation_of(first)
     aspect = Fraction(stream.sample_aspect_ratio or 1)
     if abs(aspect - 1) < 0.01:  # Scalers leave such remainders, and nobody can see them.
         aspect = Fraction(1)
@@ -165,6 +178,8 @@ def _video_info(
         pixel_aspect=aspect,
         transfer=int(first.color_trc),
         interlaced=bool(first.interlaced_frame),
+        mirrored=mirrored,
+        offsets_s=tuple(offsets_s[:_MOST_SPLICES]),
     )
 
 
@@ -183,41 +198,15 @@ def _stated_end_s(container: InputContainer, stream: av.stream.Stream) -> float 
     return None
 
 
-def _scan(path: Path, index: int) -> tuple[float, Fraction]:
-    """A stream's end and its packets a second, by reading it through without decoding."""
+def _scan(path: Path, index: int, shared_s: Sequence[float] = ()) -> tuple[float, Fraction, list[float]]:
+    """A stream's end, its packets a second and its offsets, by reading it through without decoding."""
     first_s, end_s, count = float("inf"), 0.0, 0
     with open_media(path) as container, suppress(av.FFmpegError):
         stream = container.streams[index]
-        tick_s, clock = float(stream.time_base or 0), StreamClock(container)
+        tick_s, clock = float(stream.time_base or 0), StreamClock(container, shared_s)
         for packet in container.demux(stream):
             if packet.size:
                 length_s = (packet.duration or 0) * tick_s
                 time_s = clock.place(None if packet.pts is None else packet.pts * tick_s, length_s)
                 first_s, end_s, count = min(first_s, time_s), max(end_s, time_s + length_s), count + 1
-    return end_s, Fraction(count / (end_s - first_s)) if end_s > first_s else Fraction(25)
-
-
-class StreamClock:
-    """Keeps one stream's time running on where its timestamps are missing, restart or jump."""
-
-    def __init__(self, container: InputContainer) -> None:
-        # In a broadcast stream a leap forward is a splice. In other formats it is a real gap.
-        spliced = container.format.flags & cast(int, av.format.Flags.ts_discont.value)
-        self._longest_gap_s = 10 if spliced else float("inf")
-        self._offset_s = 0.0
-        self._next_s: float | None = None
-
-    def place(self, stamp_s: float | None, length_s: float) -> float:
-        if stamp_s is None:
-            time_s = self._next_s or 0.0
-        else:
-            time_s = stamp_s + self._offset_s
-            # Packets arrive a few frames out of order, so only a longer step back is a restart.
-            if (
-                self._next_s is not None
-                and not -max(1, 8 * length_s) < time_s - self._next_s < self._longest_gap_s
-            ):
-                self._offset_s += self._next_s - time_s
-                time_s = self._next_s
-        self._next_s = max(time_s + length_s, self._next_s or time_s)
-        return time_s
+    return end_s, Fraction(count / (end_s - first_s)) if end_s > first_s else Fraction(25), clock.offsets_s

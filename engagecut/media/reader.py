@@ -11,8 +11,9 @@ from engagecut.errors import EngagecutError
 from engagecut.media.filters import FilterChain
 from engagecut.media.hdr import tone_map_filters
 from engagecut.media.picture import Picture
-from engagecut.media.probe import MediaInfo, StreamClock, VideoInfo, open_media
+from engagecut.media.probe import MediaInfo, VideoInfo, open_media
 from engagecut.media.sound import ANALYSIS_RATE, Sound, SoundConverter
+from engagecut.media.stream_clock import StreamClock
 
 INDEXED_FORMATS = ("mov", "matroska", "mxf")
 _DEINTERLACE = "bwdif=mode=send_frame:deint=interlaced"
@@ -75,14 +76,20 @@ class Reader:
 
 
 def read_frames(info: MediaInfo, start_frame: int = 0, end_frame: int | None = None) -> Iterator[Picture]:
-    """Exactly these frames at the video's constant rate: where its own rate varies, what is showing then."""
+    """Exactly these frames at the video's constant rate: where its own rate varies, what is showing then.
+
+    All have the video's size, also where the file's own changes.
+    """
     video = info.require_video()
     end_frame = video.frames if end_frame is None else min(end_frame, video.frames)
     rate, number = float(video.rate), start_frame
     showing: Picture | None = None
 
     def repeat(picture: Picture, until: int) -> Iterator[Picture]:
-        return (replace(picture, index=n, time_s=n / rate) for n in range(number, min(until, end_frame)))
+        numbers = range(number, min(until, end_frame))
+        if numbers and picture.size != (video.width, video.height):
+            picture = picture.fitted(video.width, video.height)
+        return (replace(picture, index=n, time_s=n / rate) for n in numbers)
 
     for picture in _pictures_from(info, start_frame / rate, 0.5 / rate):
         due = round(picture.time_s * rate)
@@ -159,7 +166,7 @@ class _Pictures:
             *([_DEINTERLACE] if video.interlaced else []),
             *(tone_map_filters(video.transfer) if video.hdr else []),
         )
-        self._chain = FilterChain(*filters) if filters else None
+        self._chain = FilterChain(*filters, threads=0) if filters else None
         self._clock, self._origin_s, self._video = StreamClock(container), float(info.origin_s), video
         self._count, self._last_s = 0, -1.0
         self.ended_s = 0.0
@@ -176,12 +183,14 @@ class _Pictures:
         time_s = max(0.0, self._last_s, self._clock.place(frame.time, length_s) - self._origin_s)
         self._last_s, self.ended_s = time_s, time_s + length_s
         self._count += 1
-        return Picture(frame, time_s, self._count - 1, self._video.rotation, self._video.pixel_aspect)
+        video = self._video
+        return Picture(frame, time_s, self._count - 1, video.rotation, video.pixel_aspect, video.mirrored)
 
 
 class _Sounds:
     def __init__(self, container: InputContainer, info: MediaInfo, converter: SoundConverter) -> None:
-        self._clock, self._origin_s, self._converter = StreamClock(container), float(info.origin_s), converter
+        self._clock = StreamClock(container, info.video.offsets_s if info.video else ())
+        self._origin_s, self._converter = float(info.origin_s), converter
         self.ended_s = 0.0
 
     def take(self, frame: av.AudioFrame) -> Iterator[Sound]:

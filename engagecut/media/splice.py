@@ -82,9 +82,12 @@ def _encode(index: Index, frames: range, paint: Paint, reorder: bool) -> Iterato
         return
     codec = av.CodecContext.create("libx264", "w")
     _open(codec, index, reorder)
-    convert, turn_back = Converter(index.colours), -index.info.require_video().rotation % 360
+    convert, video = Converter(index.colours), index.info.require_video()
+    turn_back = video.rotation if video.mirrored else -video.rotation % 360  # A reflection undoes itself.
     for number, frame in zip(frames, paint(frames), strict=True):
-        stored = Picture(frame, 0, rotation=turn_back).upright() if turn_back else frame
+        stored = frame
+        if turn_back or video.mirrored:
+            stored = Picture(frame, 0, rotation=turn_back, mirrored=video.mirrored).upright()
         yield from encode_frame(codec, convert(stored), number)
     yield from codec.encode(None)
 

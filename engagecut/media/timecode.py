@@ -6,7 +6,9 @@ from fractions import Fraction
 
 from engagecut.media.probe import MediaInfo
 
-_TIMECODE = re.compile(r"(\d{1,2})[:;](\d\d)[:;](\d\d)([:;.,])(\d{2,3})")
+_TIMECODE = re.compile(
+    r"(\d{1,2})[:;](\d\d)[:;](\d\d)([:;.,])(\d{1,3})"
+)  # At ten a second or fewer, frames have one digit.
 _DROP_RATES = (Fraction(30000, 1001), Fraction(60000, 1001))
 
 

@@ -1,49 +1,52 @@
 """Files as people really record them read as the plain file does, or get a message that names the cause."""
 
-import http.server
-import threading
+import errno
+import gc
+import re
 from fractions import Fraction
 
 import av
 import cv2
 import numpy as np
+import psutil
 import pytest
+from PIL import Image
 
 from engagecut.errors import EngagecutError
+from engagecut.files import output_file
 from engagecut.media.picture import Picture
 from engagecut.media.probe import probe
 from engagecut.media.reader import Reader, read_frames, read_sound
-from tests.media.recordings import BEEP_S, FRAMES, RATE, VARIANTS, ffmpeg, make_recordings
+from engagecut.media.sound import SoundConverter
+from tests.media.recordings import NAMES, ffmpeg, make_variants, playlists, with_cover_art, witness
+from tests.support.browser import face_frames
 from tests.support.media import write_video
 
-NAMES = [
-    *VARIANTS,
-    "rotated 90.mp4",
-    "rotated 180.mp4",
-    "rotated 270.mp4",
-    "restart.ts",
-    "jump.ts",
-    "size change.ts",
-]
+RATE, FRAMES, BEEP_S = 15, 45, 2.5
 
 
 @pytest.fixture(scope="module")
 def recordings(tmp_path_factory):
-    return make_recordings(tmp_path_factory.mktemp("recordings"))
+    """The plain file and its variants by name: a talking face, and a beep at `BEEP_S`."""
+    times = np.arange(48_000 * FRAMES // RATE) / 48_000
+    beep = 0.5 * np.sin(2 * np.pi * 440 * times) * ((times >= BEEP_S) & (times < BEEP_S + 0.3))
+    path = tmp_path_factory.mktemp("recordings") / "plain.mp4"
+    plain = write_video(path, face_frames(192, 160)[:FRAMES], RATE, beep, 48_000, crf=12)
+    return plain, make_variants(plain)
 
 
 def small(pixels):
-    return cv2.resize(pixels, (88, 72), interpolation=cv2.INTER_AREA).astype(float)
+    return cv2.resize(pixels, (48, 40), interpolation=cv2.INTER_AREA).astype(float)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_variant_shows_and_sounds_as_the_plain_file(recordings, name):
     plain, info = probe(recordings[0]), probe(recordings[1][name])
-    assert (info.video.width, info.video.height) == ((351, 287) if "odd" in name else (352, 288))
+    assert (info.video.width, info.video.height) == ((191, 159) if "odd" in name else (192, 160))
     assert (info.video.rate, info.video.frames) == (RATE, FRAMES)
-    for start in (2, 40):
+    for start in (2, 41):
         expected, (got,) = next(read_frames(plain, start)), read_frames(info, start, start + 1)
-        for pixels in (got.rgb(), got.upright(352, 288).to_ndarray(format="rgb24")):
+        for pixels in (got.rgb(), got.upright(192, 160).to_ndarray(format="rgb24")):
             # Tone mapping rolls highlights off; nothing else may change.
             assert np.abs(small(pixels) - small(expected.rgb())).mean() < (6 if info.video.hdr else 2.5)
     reader = Reader(info)
@@ -51,9 +54,23 @@ def test_a_variant_shows_and_sounds_as_the_plain_file(recordings, name):
     assert (times == sorted(times), reader.truncated) == (True, False)
     assert times[-1] == pytest.approx((FRAMES - 1) / RATE, abs=0.02)
     if info.audio:
-        loud = next(sound for sound in read_sound(info) if np.abs(sound.samples).max() > 0.1)
+        loud = next(
+            sound for sound in read_sound(info, len(info.audio) - 1) if np.abs(sound.samples).max() > 0.1
+        )
         onset = np.argmax(np.abs(loud.samples).max(axis=0) > 0.1)
         assert loud.time_s + onset / loud.rate == pytest.approx(BEEP_S, abs=0.03)
+
+
+def test_a_phone_that_is_turned_midway_is_not_stretched(recordings, tmp_path):
+    ffmpeg("-i", recordings[0], "-t", 1, "-an", "-vf", "crop=80:160", "-q:v", 2, tmp_path / "b.ts")
+    ffmpeg("-i", recordings[0], "-t", 2, "-an", "-output_ts_offset", 50, "-q:v", 2, tmp_path / "a.ts")
+    (path := tmp_path / "turned.ts").write_bytes(
+        b"".join((tmp_path / n).read_bytes() for n in ("a.ts", "b.ts"))
+    )
+    wide, narrow = (next(read_frames(probe(path), frame)).rgb() for frame in (2, 2 * RATE + 2))
+    assert narrow.shape == wide.shape
+    assert narrow[:, :52].max() == 0
+    assert np.abs(narrow[:, 56:136].astype(int) - wide[:, 56:136]).mean() < 5
 
 
 def test_the_start_timecode_and_every_track_are_found(recordings):
@@ -61,11 +78,22 @@ def test_the_start_timecode_and_every_track_are_found(recordings):
     assert len(probe(recordings[1]["two tracks.mov"]).audio) == 2
 
 
+def test_jumps_in_the_sound_leave_no_threads_behind():
+    converter, process = SoundConverter(0, "mono"), psutil.Process()
+    gc.disable()
+    try:
+        before = process.num_threads()
+        for jump in range(20):
+            frame = av.AudioFrame.from_ndarray(np.zeros((1, 960), np.float32), "fltp", "mono")
+            frame.sample_rate = 48_000
+            list(converter.convert(frame, jump))
+        assert process.num_threads() < before + 10
+    finally:
+        gc.enable()
+
+
 def test_cover_art_is_not_a_picture(recordings, tmp_path):
-    ffmpeg("-i", recordings[0], "-frames:v", 1, tmp_path / "cover.jpg")
-    inputs = ["-i", recordings[0], "-i", tmp_path / "cover.jpg", "-map", "0:a", "-map", "1"]
-    ffmpeg(*inputs, "-c:v", "copy", "-disposition:v", "attached_pic", tmp_path / "talk.mp3")
-    info = probe(tmp_path / "talk.mp3")
+    info = probe(with_cover_art(recordings[0], tmp_path / "talk.mp3"))
     assert (info.video, info.duration_s) == (None, pytest.approx(3, abs=0.1))
     with pytest.raises(EngagecutError, match="sound but no picture"):
         next(read_frames(info))
@@ -109,32 +137,34 @@ def test_what_is_not_media_is_named(recordings, tmp_path):
         "empty.mp4": "is empty",
         "notes.mp4": "not a video",
         ".": "is a folder",
+        "x" * 300: "does not exist",
+        "/dev/null": "pipe or a device",
     }
     for name, cause in (causes | {"unfinished.mp4": "cut off"}).items():
         with pytest.raises(EngagecutError, match=cause):
             probe(tmp_path / name)
 
 
+def test_a_heif_photo_is_not_taken_for_a_video(tmp_path):
+    Image.fromarray(face_frames(64, 48)[0]).save(tmp_path / "photo.heic", "AVIF")  # The same container.
+    with pytest.raises(EngagecutError, match="HEIF photo"):
+        probe(tmp_path / "photo.heic")
+
+
 def test_a_playlist_reads_no_other_file_or_address(recordings, tmp_path):
-    requests = []
-
-    class Witness(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            requests.append(self.path)
-            self.send_error(404)
-
     (tmp_path / "other.ts").write_bytes(recordings[1]["restart.ts"].read_bytes())
-    with http.server.HTTPServer(("127.0.0.1", 0), Witness) as witness:
-        threading.Thread(target=witness.serve_forever, daemon=True).start()
-        hls = "#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:3,\n{}\n#EXT-X-ENDLIST\n"
-        playlists = {
-            "local.m3u8": hls.format("other.ts"),
-            "remote.m3u8": hls.format(f"http://127.0.0.1:{witness.server_port}/other.ts"),
-            "upload.mp4": "ffconcat version 1.0\nfile other.ts\n",
-        }
-        for name, text in playlists.items():
+    with witness() as (address, requests):
+        for name, text in playlists("other.ts", address).items():
             (tmp_path / name).write_text(text)
             with pytest.raises(EngagecutError, match="not a video"):
                 probe(tmp_path / name)
-        witness.shutdown()
     assert requests == []
+
+
+def test_a_failed_write_names_the_users_folder_and_not_a_scratch_one(tmp_path):
+    with (
+        pytest.raises(EngagecutError, match=re.escape(f"write to {tmp_path}: No space")),
+        output_file(tmp_path / "a.mp4") as outer,
+        output_file(outer),
+    ):
+        raise OSError(errno.ENOSPC, "No space left")
