@@ -42,7 +42,9 @@ def frames_csv(clip):
 def landmark_errors(clip, theirs):
     """The mean distance to stock's landmarks on each frame, as a share of the outer eye corners' distance."""
     followed = follow_frames(load_networks(SETTINGS), Reader(probe(clip), tracks=()))
-    ours = np.array([face.points[:, :2] if face else np.full((478, 2), np.nan) for _, face, _ in followed])
+    ours = np.array(
+        [each.face.points[:, :2] if each.face else np.full((478, 2), np.nan) for each in followed]
+    )
     ours, theirs = ours[: len(theirs)], theirs[: len(ours)]
     eye_distance = np.linalg.norm(theirs[:, 33] - theirs[:, 263], axis=1)
     return np.linalg.norm(ours - theirs, axis=2).mean(axis=1) / eye_distance

@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.voice_accuracy import RATE, meeting
 from engagecut.media.sound import Sound
 from engagecut.models.voice.listener import Listener, warm_up
-from engagecut.models.words.scribe import Scribe, prepare_words
+from engagecut.models.words.scribe import Scribe
 from engagecut.records import Options, Second, Side, Status
 from engagecut.settings import Settings
 
@@ -30,7 +30,7 @@ def cpu_ms(tracks, scribe=None, settings=None):
             scribe.note(Second(second=second, status=Status.VOICE_ONLY), listener.open_since_s)
             scribe.revised()
             # As live: each batch is done before the next one is due.
-            prepare_words(settings)
+            Scribe(settings, Options(), live=False)  # Loads the model.
         spent.append(time.process_time() - started)
     return 1000 * np.array(spent)
 
@@ -51,7 +51,7 @@ def main(data):
         print(f"{name}: {spent.mean():.2f} ms a second, the first {spent[0]:.1f}, at worst {spent.max():.1f}")
     for model in ("tiny", "base"):
         settings = Settings(whisper_model=model)
-        prepare_words(settings)
+        Scribe(settings, Options(), live=False)  # Loads the model.
         scribe = Scribe(settings, Options(words=True, keep_transcript=True), live=True)
         spent = cpu_ms(two, scribe, settings).sum() / 1000
         started = time.process_time()

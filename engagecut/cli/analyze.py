@@ -70,9 +70,11 @@ def faces(
 ) -> None:
     """Show the faces in a recording with their numbers, for `analyze --face`."""
     from engagecut.media.images import save_image
+    from engagecut.media.probe import probe
     from engagecut.models.survey import portrait_sheet, survey_faces
     from engagecut.settings import load_settings
 
+    probe(file).require_video()
     candidates = survey_faces(file, load_settings(models=models, pack=pack, device=device))
     if not candidates:
         raise EngagecutError(f"No face was found in {file.name}. A face must fill 4% of the picture's width.")

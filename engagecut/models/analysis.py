@@ -64,6 +64,7 @@ def numbered_face(path: str | Path, settings: Settings, number: int | None) -> P
     """The face that `engagecut faces` shows under this number."""
     if number is None:
         return None
+    probe(path).require_video()
     candidates = survey_faces(path, settings)
     if not 1 <= number <= len(candidates):
         raise EngagecutError(
@@ -91,7 +92,7 @@ def analyze_seconds(
         raise EngagecutError("--words and --participant need the sound. Leave them out, or --no-voice.")
     info = probe(path) if video else replace(probe(path), video=None)
     sides = choose_sides(info, participant) if options.voice else Sides(())
-    models = Models(settings, threads=1)
+    models = Models(settings, threads=1, warm=False)
     estimator = Estimator(models, options, live=False, video=bool(info.video), sample_fps=sample_fps)
     if pick and video:
         introduce(estimator.follower, info, pick)
@@ -105,8 +106,19 @@ def analyze_seconds(
             progress(min(1, len(seconds) / max(1, info.duration_s)), "Measuring")
     for revised in estimator.finish():
         seconds[revised.second] = revised
+    for first_s, last_s in estimator.follower.posters_s:
+        during = slice(int(first_s), int(last_s) + 1)
+        seconds[during] = map(_without_face, seconds[during])
     notes = [*sides.notes, *_notes(reader, estimator, seconds, pick)]
     return Analysis(seconds, estimator.new_words(), notes)
+
+
+def _without_face(second: Second) -> Second:
+    """A live call cannot take back what it scored on a poster, but a recording can."""
+    if second.status not in (Status.OK, Status.FROZEN):
+        return second
+    kept = second.model_dump(include={"second", "speech", "sampled_fps", "model"})
+    return Second(status=Status.NO_FACE, **kept)
 
 
 def _decoder_options(info: MediaInfo, sample_fps: float) -> dict[str, str]:
@@ -143,12 +155,17 @@ def _notes(reader: Reader, estimator: Estimator, seconds: list[Second], pick: Pi
             f"{name} is truncated: it ended at {reader.ended_s:.1f} s of {reader.info.stated_s:.1f} s, "
             "and was analysed that far."
         )
+    if follower.posters_s:
+        yield f"A face in {name} never moved or blinked. It was taken for a picture, and is not scored."
+    elif follower.never_moved and any(second.status == Status.OK for second in seconds):
+        yield f"The face in {name} never moved or blinked. Check that it is a person, and not a picture."
     if follower.several and not pick:
+        which = "largest that moved" if follower.posters_s else "largest at the start"
         changes = f" The followed face changed {follower.changes} time(s)." if follower.changes else ""
         yield (
-            f"{name} shows several faces, and the largest at the start was followed.{changes} "
+            f"{name} shows several faces, and the {which} was followed.{changes} "
             "To choose the participant, run `engagecut faces` and give their number to --face."
         )
-    if reader.info.video and all(second.score is None for second in seconds):
+    if reader.info.video and not follower.posters_s and all(second.score is None for second in seconds):
         frozen = any(second.status == Status.FROZEN and second.sampled_fps for second in seconds)
         yield f"{name} has no score: {'its picture never changes' if frozen else 'no face was found'}."

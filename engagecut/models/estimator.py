@@ -35,7 +35,10 @@ _VOICE_BRIDGES_S = 5
 class Models:
     """Loaded once a process and shared by threads, `threads` of which can infer at once."""
 
-    def __init__(self, settings: Settings, threads: int = min(os.cpu_count() or 1, 16)) -> None:
+    def __init__(
+        self, settings: Settings, threads: int = min(os.cpu_count() or 1, 16), warm: bool = True
+    ) -> None:
+        """Without `warm`, a network loads when it is first needed, which a live call has no time for."""
         self.settings = settings
         self.learned: Learned | None = None
         if settings.estimator:
@@ -46,7 +49,9 @@ class Models:
         self.turn = threading.Semaphore(threads if self.networks.on_cpu else MAX_BATCH)
         """Live streams wait here for a core. In the queue for the GIL they would hold up every page."""
         cv2.setNumThreads(1)  # On crops this small, its thread pool only burns time.
-        warm_up()
+        if warm:
+            self.networks.expression_network  # noqa: B018
+            warm_up()
 
 
 class Estimator:

@@ -1,10 +1,12 @@
 """One row for each video frame or image, scored alone against a frontal pose."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
+import numpy as np
 
 from engagecut.errors import EngagecutError
 from engagecut.media.images import is_image, load_image
@@ -15,6 +17,7 @@ from engagecut.models.face.canvas import Canvas, Pixels
 from engagecut.models.face.expression import intensity
 from engagecut.models.face.finder import load_networks, main_face
 from engagecut.models.face.follower import Follower
+from engagecut.models.face.irises import without_guessed_gaze
 from engagecut.models.face.mesh import Face, FaceNetworks
 from engagecut.models.face.shape import measure
 from engagecut.models.score.fusion import score_alone
@@ -29,7 +32,17 @@ COLUMNS = (
 )  # fmt: skip
 _LONGEST_IMAGE_SIDE = 2048
 
+_BATCH = 32
+
 Row = dict[str, Any]
+
+
+class Seen(NamedTuple):
+    frame: int
+    time_s: float
+    face: Face | None
+    cues: dict[str, float]
+    """Those that landmarks alone do not give."""
 
 
 def frame_rows(
@@ -57,22 +70,24 @@ def score_still(networks: FaceNetworks, rgb: Pixels) -> Row | None:
     """The `attention`, `reasons` and cues of the largest face, if there is one."""
     canvas = Canvas(rgb)
     face = main_face(networks, canvas)
-    return _score(face, canvas, _expression(networks, face)) if face else None
+    if face is None:
+        return None
+    (row,) = _score([Seen(0, 0, face, _expression(networks, face) | {"face_width": face.box(canvas).width})])
+    return row
 
 
-def follow_frames(networks: FaceNetworks, reader: Reader) -> Iterator[tuple[Picture, Face | None, Row]]:
-    """Each picture with the followed face and its part of the row."""
+def follow_frames(networks: FaceNetworks, reader: Reader) -> Iterator[Seen]:
     follower, expression = Follower(networks, any_face=True), {}
     for picture in reader:
         assert isinstance(picture, Picture)
-        canvas = Canvas(picture)
-        sighting = follower.see(canvas, picture.time_s, wait_s=0)
-        if sighting is None:
-            yield picture, None, {"face": 0}
+        sighting = follower.see(Canvas(picture), picture.time_s, wait_s=0)
+        if sighting is None or follower.followed is None:
+            yield Seen(picture.index, picture.time_s, None, {})
             continue
         if sighting.measured:
             expression = _expression(networks, sighting.face)
-        yield picture, sighting.face, _score(sighting.face, canvas, expression)
+        cues = expression | {"face_width": follower.followed.width}
+        yield Seen(picture.index, picture.time_s, sighting.face, cues)
 
 
 def _rows(files: Sequence[Path], networks: FaceNetworks, progress: Progress) -> Iterator[Row]:
@@ -84,9 +99,11 @@ def _rows(files: Sequence[Path], networks: FaceNetworks, progress: Progress) -> 
         else:
             info = probe(path)
             frames = info.require_video().frames
-            for picture, _, row in follow_frames(networks, Reader(info, tracks=())):
-                yield {"file": str(path), "frame": picture.index, "time_s": picture.time_s} | row
-                report(min(1, picture.index / frames), path.name)
+            followed = follow_frames(networks, Reader(info, tracks=()))
+            while batch := list(islice(followed, _BATCH)):
+                for seen, row in zip(batch, _score(batch), strict=True):
+                    yield {"file": str(path), "frame": seen.frame, "time_s": seen.time_s} | row
+                report(min(1, batch[-1].frame / frames), path.name)
         report(1, path.name)
 
 
@@ -95,6 +112,17 @@ def _expression(networks: FaceNetworks, face: Face) -> dict[str, float]:
     return {} if weights is None else {"expression": intensity(weights)}
 
 
-def _score(face: Face, canvas: Canvas, expression: dict[str, float]) -> Row:
-    cues = {name: float(values[0]) for name, values in measure(face.points[None]).items()}
-    return score_alone(cues | expression | {"face_width": face.box(canvas).width}) | {"face": 1}
+def _score(batch: list[Seen]) -> Iterator[Row]:
+    """Measuring many faces costs hardly more than measuring one."""
+    points = [seen.face.points for seen in batch if seen.face]
+    series = measure(np.array(points)) if points else {}
+    measured = (
+        dict(zip(series, values, strict=True)) for values in np.transpose([*series.values()]).tolist()
+    )
+    for seen in batch:
+        if seen.face is None:
+            yield {"face": 0}
+        else:
+            yield score_alone(without_guessed_gaze(next(measured), seen.face.irises) | seen.cues) | {
+                "face": 1
+            }

@@ -16,7 +16,7 @@ from engagecut.models.learned.labels import read_examples
 from engagecut.models.learned.runner import Learned
 from engagecut.models.learned.train import train_estimator
 from engagecut.models.table import CUES
-from engagecut.models.words.scribe import prepare_words
+from engagecut.models.words.scribe import Scribe
 from engagecut.records import Options, Second, Status
 from engagecut.settings import Settings
 from engagecut.store.transcripts import read_words
@@ -177,7 +177,7 @@ def test_the_file_scores_a_live_call_while_its_words_are_transcribed(trained, tm
     clip = write_video(
         tmp_path / "call.mp4", face_frames(), 15, lay(4, (0.3, say("I slept badly all week.")))
     )
-    prepare_words(Settings(whisper_model="tiny"))
+    Scribe(Settings(whisper_model="tiny"), Options(), live=False)  # Loads the model.
     with Server(tmp_path / "data", ("role", "ingest"), estimator=trained[1], whisper_model="tiny") as server:
         kept, unkept = (
             Call(server, options=Options(words=True, keep_transcript=keep)) for keep in (True, False)

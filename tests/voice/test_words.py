@@ -6,7 +6,7 @@ from engagecut.errors import EngagecutError
 from engagecut.models.voice.listener import Listener
 from engagecut.models.words import scribe as scribe_module
 from engagecut.models.words.cues import Said, text_cues, word_cues
-from engagecut.models.words.scribe import Scribe, prepare_words
+from engagecut.models.words.scribe import Scribe
 from engagecut.records import Options, Second, Side, Status, Word
 from engagecut.settings import Settings
 from tests.voice.speech import lay, music, play, say
@@ -54,7 +54,7 @@ def test_nothing_is_invented_on_silence_or_music(tiny):
 
 
 def test_a_live_call_never_waits_for_whisper_and_keeps_no_transcript_unasked(tiny):
-    prepare_words(tiny)
+    Scribe(tiny, Options(), live=False)  # Loads the model.
     free = threading.Event()
     scribe_module._worker.submit(free.wait, 30)
     scribe = Scribe(tiny, Options(words=True), live=True)
@@ -80,7 +80,9 @@ def test_a_model_that_cannot_be_fetched_leaves_nothing_behind(tmp_path, monkeypa
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     with pytest.raises(EngagecutError, match="Could not fetch the speech model whisper-small"):
-        prepare_words(Settings(whisper_model="small", cache_dir=tmp_path / "cache"))
+        Scribe(
+            Settings(whisper_model="small", cache_dir=tmp_path / "cache"), Options(), live=False
+        )  # Loads the model.
     assert not (tmp_path / "cache").exists()
 
 

@@ -91,7 +91,8 @@ def _to_stored(picture: Picture) -> Floats:
         270: [[0, 1, 0], [-1, 0, right]],
     }[picture.rotation]
     stretch = picture.frame.width / (height if picture.rotation % 180 else width)
-    return np.diag([stretch, 1, 1]) @ np.array([*turned, [0, 0, 1]])
+    to_stored = np.diag([stretch, 1, 1]) @ np.array([*turned, [0, 0, 1]])
+    return to_stored @ np.array([[-1, 0, right], [0, 1, 0], [0, 0, 1]]) if picture.mirrored else to_stored
 
 
 @cache

@@ -33,7 +33,7 @@ class Change(NamedTuple):
 
 class Carrier:
     def __init__(self, canvas: Canvas, face: Face) -> None:
-        self._points = face.points
+        self._points, self._irises = face.points, face.irises
         self._matrix = face.region.scaled(_SHARE_OF_CROP).matrix(2 * _SIZE)
         self._to_patch = np.linalg.inv(self._matrix)
         patch = self._patch(canvas)
@@ -70,7 +70,7 @@ class Carrier:
         turn = motion.copy()
         turn[:2, 2] = 0
         turn[2, 2] = abs(np.linalg.det(motion)) ** 0.5
-        return Face(self._points @ turn.T + (motion[0, 2], motion[1, 2], 0))
+        return Face(self._points @ turn.T + (motion[0, 2], motion[1, 2], 0), self._irises)
 
     def _patch(self, canvas: Canvas) -> Floats:
         return canvas.smooth_gray(self._matrix, 2 * _SIZE)

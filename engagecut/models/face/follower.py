@@ -13,6 +13,8 @@ from engagecut.records import Box
 
 _GLANCE_S, _SEARCH_S, _SWEEP_AGAIN_S = 2.0, 0.5, 1.0
 _POSTER_DOUBT_S = 2.5
+_COMPARE_S = 0.15
+"""While tracking is unbroken, looks are compared no more often than this."""
 _NEWCOMER_S = 10.0
 """Where nobody was picked, someone who stays alone this long after the participant has gone is followed."""
 
@@ -30,7 +32,22 @@ class Follower:
         self._identity: Identity | None = None
         self._pick: Box | None = None
         self._picked = False
+        self._mistaken_s: list[tuple[float, float]] = []
         self.restart()
+
+    @property
+    def posters_s(self) -> list[tuple[float, float]]:
+        """From when to when a face was followed that has since turned out to be a picture."""
+        identity = self._identity
+        poster = [identity.span_s] if identity and identity.is_poster and not self._picked else []
+        return self._mistaken_s + poster
+
+    @property
+    def never_moved(self) -> bool:
+        """Whether the followed face has been still for long enough to raise a doubt."""
+        return bool(
+            self._identity and not self._identity.alive and self._identity.known_s >= 2 * _POSTER_DOUBT_S
+        )
 
     def restart(self) -> None:
         """Forgets where everyone is, but not who the participant is."""
@@ -69,7 +86,8 @@ class Follower:
         if self._track is None or self._identity is None:
             return None
         sighting = self._track.advance(canvas, time_s, wait_s)
-        if sighting and sighting.measured:
+        due = time_s >= self._identity.last.time_s + _COMPARE_S
+        if sighting and sighting.measured and (due or sighting.abrupt):
             seen = Appearance(canvas, sighting.face, time_s)
             if self._identity.doubt(seen, canvas, unbroken=not sighting.abrupt) is None:
                 sighting = None
@@ -101,6 +119,7 @@ class Follower:
         if person is None:
             return None
         if self._identity is None or self._identity.doubt(person.last, canvas) is None:
+            self._mistaken_s = [] if self._any_face else self.posters_s
             self.changes += self._identity is not None and self._identity.alive
             self._identity = Identity(person.last, strict=self._must_pick)
         return self._lock(canvas, time_s, person, self._identity)
@@ -135,6 +154,7 @@ class Follower:
         if living and not (self._picked or self._identity.alive):
             # We took a poster for the participant before anyone had moved.
             poster = self._identity.last
+            self._mistaken_s.append((self._identity.span_s[0], time_s))
             self._identity = Identity(living.first, strict=self._must_pick)
             self._crowd.people.append(Bystander(poster, poster))
             self._identity.rule_out(poster)

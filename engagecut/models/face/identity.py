@@ -22,6 +22,10 @@ class Identity:
         return self.last.time_s - self._first.time_s
 
     @property
+    def span_s(self) -> tuple[float, float]:
+        return self._first.time_s, self.last.time_s
+
+    @property
     def is_poster(self) -> bool:
         return not self.alive and self.known_s > _POSTER_S
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from engagecut.models.face.canvas import Canvas, Floats, Region
 from engagecut.models.face.detector import CROP_MARGIN, detect
+from engagecut.models.face.irises import irises_show
 from engagecut.models.packs import Pack
-from engagecut.models.runtime import OpenVino, Runtime
+from engagecut.models.runtime import Network, OpenVino, Runtime
 from engagecut.records import Box
 
 # The landmarks that the expression network was trained on.
@@ -30,6 +31,8 @@ _MOST_FACES = 64
 class Face:
     points: Floats
     """468 landmarks, or 478 with irises: x right and y down in the upright picture's pixels, z away."""
+    irises: bool = True
+    """False where the picture shows none, so that their landmarks are a guess."""
 
     @cached_property
     def bounds(self) -> list[float]:
@@ -68,8 +71,12 @@ class FaceNetworks:
     def __init__(self, pack: Pack, runtime: Runtime) -> None:
         self.pack, self.on_cpu = pack.name, isinstance(runtime, OpenVino)
         self._detector, self._mesh = runtime.load(pack.detector), runtime.load(pack.mesh)
-        self._expressions = runtime.load(pack.expressions) if pack.expressions else None
-        self._size = pack.mesh.shape[0]
+        self._runtime, self._expression_file, self._size = runtime, pack.expressions, pack.mesh.shape[0]
+
+    @cached_property
+    def expression_network(self) -> Network | None:
+        """Loaded on first use, since most recordings are analysed without it."""
+        return self._runtime.load(self._expression_file) if self._expression_file else None
 
     def detect(self, canvas: Canvas, places: Sequence[Region]) -> list[Region]:
         return detect(self._detector, canvas, places)[:_MOST_FACES]
@@ -77,12 +84,14 @@ class FaceNetworks:
     def read(self, canvas: Canvas, region: Region) -> Face | None:
         """The face in this crop, if there is one."""
         matrix = region.matrix(self._size)
-        points, presence, *_ = self._mesh(canvas.rgb(matrix, self._size)[None])
+        crop = canvas.rgb(matrix, self._size)
+        points, presence, *_ = self._mesh(crop[None])
         if not presence[0, 0] > 0:
             return None
         turn = np.diag([0, 0, region.side / self._size])
         turn[:2, :2] = matrix[:2, :2]
-        return Face(points.reshape(-1, 3) @ turn.T + (matrix[0, 2], matrix[1, 2], 0))
+        points = points.reshape(-1, 3)
+        return Face(points @ turn.T + (matrix[0, 2], matrix[1, 2], 0), irises_show(crop, points))
 
     def settle(self, canvas: Canvas, region: Region) -> Face | None:
         """For a crop that may be off: reads again where the landmarks say that it was."""
@@ -107,6 +116,6 @@ class FaceNetworks:
 
     def expressions(self, face: Face) -> Floats | None:
         """The 52 weights, in a pack that has them."""
-        if self._expressions is None:
+        if self.expression_network is None:
             return None
-        return self._expressions(face.points[None, _EXPRESSION_INPUT, :2].astype(np.float32))[0][0]
+        return self.expression_network(face.points[None, _EXPRESSION_INPUT, :2].astype(np.float32))[0][0]

@@ -10,6 +10,7 @@ from engagecut.models.face import gestures
 from engagecut.models.face.canvas import Canvas, Floats, Region
 from engagecut.models.face.expression import intensity
 from engagecut.models.face.follower import Follower
+from engagecut.models.face.irises import without_guessed_gaze
 from engagecut.models.face.mesh import Face, FaceNetworks
 from engagecut.models.face.shape import measure
 from engagecut.models.face.track import Sighting
@@ -46,7 +47,7 @@ class Watcher:
         self.follower = Follower(networks, must_pick)
         self._networks, self._expressions = networks, expressions
         self._open: defaultdict[int, _Open] = defaultdict(_Open)
-        self._still: tuple[Floats, Floats] | None = None
+        self._still: tuple[Region, Floats] | None = None
         self._earlier: Floats = np.empty((5, 0))
 
     def see(self, picture: Picture, wait_s: float) -> None:
@@ -56,7 +57,7 @@ class Watcher:
         if sighting and self.follower.followed:
             second.sightings.append((picture.time_s, sighting))
             second.width = self.follower.followed.width
-            second.changed = second.changed or self._has_changed(canvas, sighting.face.region)
+            second.changed = second.changed or self._has_changed(canvas, sighting.face)
 
     def close(self, second: int) -> FaceSecond:
         seen = self._open.pop(second, _Open())
@@ -69,11 +70,14 @@ class Watcher:
         times_s = np.array([time_s for time_s, _ in seen.sightings])
         points = np.array([sighting.face.points for _, sighting in seen.sightings])
         series = measure(points)
+        eyes, mouth, irises = np.array(
+            [(each.eyes_current, each.mouth_current, each.face.irises) for _, each in seen.sightings]
+        ).T
         # The mean of the middle half is deaf to a blink, and hardly depends on the sampling rate.
         quarter = len(points) // 4
         middle = np.sort(list(series.values()), axis=1)[:, quarter : len(points) - quarter]
         cues = dict(zip(series, middle.mean(axis=1).tolist(), strict=True))
-        eyes, mouth = np.array([(each.eyes_current, each.mouth_current) for _, each in seen.sightings]).T
+        cues = without_guessed_gaze(cues, irises.mean() >= 0.5)
         cues |= self._gestures(second, times_s, eyes, series) | {"face_width": seen.width}
         if self._expressions or cues["eye_open"] < _NARROW_EYES:
             weights = self._networks.expressions(Face(points.mean(axis=0)))
@@ -100,12 +104,12 @@ class Watcher:
         }
         return {name: value for name, value in found.items() if value is not None}
 
-    def _has_changed(self, canvas: Canvas, region: Region) -> bool:
+    def _has_changed(self, canvas: Canvas, face: Face) -> bool:
         """Only the face counts: one caller's tile can freeze while the rest of a shared tab moves on."""
-        if self._still:
-            matrix, before = self._still
-            if np.mean(np.abs(canvas.smooth_gray(matrix, 128) - before) > _STILL_LEVEL) < _STILL_SHARE:
+        if self._still and face.covers(self._still[0]):  # Elsewhere, it is of a face that we have left.
+            region, before = self._still
+            change = np.abs(canvas.smooth_gray(region.matrix(128), 128) - before)
+            if np.mean(change > _STILL_LEVEL) < _STILL_SHARE:
                 return False
-        matrix = region.matrix(128)
-        self._still = matrix, canvas.smooth_gray(matrix, 128)
+        self._still = face.region, canvas.smooth_gray(face.region.matrix(128), 128)
         return True

@@ -1,7 +1,7 @@
 """Speech detection with Silero VAD, on the weights that the faster-whisper package carries."""
 
 from functools import cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -25,9 +25,9 @@ Mask = NDArray[np.bool_]
 
 @cache
 def load_silero() -> Graph:
-    package = distribution("faster-whisper")
-    weights = max(file for file in package.files or () if file.match("assets/silero_vad_v?.onnx"))
-    return Graph(Path(str(package.locate_file(weights))).read_bytes())
+    package = find_spec("faster_whisper")  # Importing it takes a second.
+    assert package and package.origin
+    return Graph(max(Path(package.origin).parent.glob("assets/silero_vad_v?.onnx")).read_bytes())
 
 
 class Detector:

@@ -45,11 +45,6 @@ def _load(folder: Path) -> "Whisper":
     return Whisper(folder)
 
 
-def prepare_words(settings: Settings) -> None:
-    """Fetches and loads the speech model, or says why it cannot."""
-    _worker.submit(_whisper, settings).result()
-
-
 class Scribe:
     """Live, nothing here waits: speech that Whisper has no time for keeps empty cues. A file waits for it."""
 
