@@ -4,11 +4,11 @@ import io
 import json
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
-from typing import IO
+from pathlib import Path
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 
 from engagecut.accounts.audit import audit_rows, read_audit
 from engagecut.accounts.users import list_users
@@ -17,7 +17,7 @@ from engagecut.reports.report import Report
 from engagecut.reports.session import load_report
 from engagecut.settings import Settings
 from engagecut.sheets import write_rows
-from engagecut.store.history import list_calls
+from engagecut.store.history import Call, list_calls
 from engagecut.store.labels import read_ratings
 from engagecut.store.people import Person
 from engagecut.store.sessions import owned_session
@@ -60,9 +60,34 @@ def file_stem(at: float, subject_id: str) -> str:
 
 
 def export_person(
-    connection: Connection, settings: Settings, person: Person, into: IO[bytes], zone: tzinfo | None = None
-) -> None:
-    calls = list_calls(connection, person.owner_id, person.id)
+    db: Engine, settings: Settings, person: Person, zone: tzinfo | None = None
+) -> Iterator[bytes]:
+    """The zip file in pieces, so that its download starts at once and no copy touches the disk."""
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with db.connect() as connection:
+            calls = list_calls(connection, person.owner_id, person.id)
+            archive.writestr("person.json", _about(connection, person, calls))
+        for call in calls:
+            yield pipe.take()
+            with db.connect() as connection:
+                report = load_report(
+                    connection, settings, owned_session(connection, person.owner_id, call.id)
+                )
+            stem, folder = file_stem(call.at, call.id), settings.folder("sessions", call.id)
+            archive.writestr(f"{stem}/report.html", render_report(report, zone))
+            archive.writestr(f"{stem}/report.json", report.model_dump_json())
+            archive.writestr(f"{stem}/seconds.csv", report_csv(report))
+            for file in filter(Path.is_file, folder.rglob("*")):
+                name = f"{stem}/{file.relative_to(folder)}"
+                entry = zipfile.ZipInfo.from_file(file, name, strict_timestamps=False)
+                with file.open("rb") as source, archive.open(entry, "w") as member:
+                    while member.write(source.read(2**20)):
+                        yield pipe.take()
+    yield pipe.take()
+
+
+def _about(connection: Connection, person: Person, calls: Sequence[Call]) -> str:
     subjects = [person.id, *(call.id for call in calls)]
     about = {
         "version": 1,
@@ -77,16 +102,16 @@ def export_person(
         ],
         "access": [entry.model_dump() for one in subjects for entry in read_audit(connection, one)],
     }
-    with zipfile.ZipFile(
-        into, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-    ) as archive:
-        archive.writestr("person.json", json.dumps(about, indent=2, ensure_ascii=False))
-        for call in calls:
-            stem = file_stem(call.at, call.id)
-            report = load_report(connection, settings, owned_session(connection, person.owner_id, call.id))
-            archive.writestr(f"{stem}/report.html", render_report(report, zone))
-            archive.writestr(f"{stem}/report.json", report.model_dump_json())
-            archive.writestr(f"{stem}/seconds.csv", report_csv(report))
-            folder = settings.folder("sessions", call.id)
-            for file in filter(lambda path: path.is_file(), folder.rglob("*")):
-                archive.write(file, f"{stem}/{file.relative_to(folder)}", zipfile.ZIP_STORED)
+    return json.dumps(about, indent=2, ensure_ascii=False)
+
+
+class _Pipe(io.BytesIO):
+    """It cannot seek, so a zip file is written to it strictly in order."""
+
+    def tell(self) -> int:
+        raise io.UnsupportedOperation
+
+    def take(self) -> bytes:
+        written = self.getvalue()
+        self.truncate(self.seek(0))
+        return written

@@ -1,9 +1,7 @@
 """Downloads: a session's report in three forms, a person's data, and the audit log."""
 
-import tempfile
 import time
-from collections.abc import Iterator
-from typing import IO, Literal
+from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response, StreamingResponse
@@ -51,14 +49,9 @@ def person_export(request: Request, person_id: str, zone: str = "") -> Response:
     with state.db.begin() as connection:
         person = owned_person(connection, user.id, person_id)
         audit(connection, user.id, "export_person", person.id)
-    file = tempfile.TemporaryFile(dir=state.settings.data_dir)  # noqa: SIM115 - the response closes it.
-    with state.db.connect() as connection:
-        export_person(connection, state.settings, person, file, zone_named(zone))
-    headers = {
-        "content-length": str(file.tell()),
-        **_saved_as(f"person-{file_stem(time.time(), person.id)}.zip"),
-    }
-    return StreamingResponse(_chunks(file), headers=headers, media_type="application/zip")
+    headers = _saved_as(f"person-{file_stem(time.time(), person.id)}.zip")
+    pieces = export_person(state.db, state.settings, person, zone_named(zone))
+    return StreamingResponse(pieces, headers=headers, media_type="application/zip")
 
 
 @router.get("/audit.csv")
@@ -73,9 +66,3 @@ def audit_export(request: Request) -> Response:
 
 def _saved_as(name: str) -> dict[str, str]:
     return {"content-disposition": f'attachment; filename="{name}"'}
-
-
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(lambda: file.read(2**20), b"")

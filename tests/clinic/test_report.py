@@ -4,6 +4,7 @@ import json
 import re
 import zipfile
 
+import numpy as np
 import pytest
 from markupsafe import escape
 from scipy import stats
@@ -11,6 +12,7 @@ from scipy import stats
 from engagecut.errors import EngagecutError
 from engagecut.records import Side, Status, Word
 from engagecut.reports import formats, trends
+from engagecut.reports.audience_sheet import audience_csv
 from engagecut.reports.export import export_person, report_csv
 from engagecut.reports.html import render_report
 from engagecut.reports.report import Report, report_of
@@ -113,15 +115,28 @@ def test_across_people_each_counts_once_and_an_export_holds_one_person(db, setti
             session = store_call(connection, settings, owner, name, seconds_of(10), 1e9 + number * WEEK_S)
             history.set_total(connection, session.id, "scale", number)
         calls, totals = history.list_calls(connection, owner), history.totals(connection, owner, "scale")
-        exported = io.BytesIO()
-        export_person(connection, settings, owned_person(connection, owner, calls[-1].person_id), exported)
+        person = owned_person(connection, owner, calls[-1].person_id)
+    recording = bytes(range(256)) * 10_000
+    settings.folder("sessions", calls[-1].id).mkdir(parents=True)
+    (settings.folder("sessions", calls[-1].id) / "recording.mp4").write_bytes(recording)
+    pieces = list(export_person(db, settings, person))
+    assert max(map(len, pieces)) < len(recording) / 2
     assert sorted(total for _, total in trends.over_people(calls, totals).pairs) == [1, 3]
-    with zipfile.ZipFile(exported) as archive:
+    with zipfile.ZipFile(io.BytesIO(b"".join(pieces))) as archive:
         about = json.loads(archive.read("person.json"))
         reports = [json.loads(archive.read(f"{one['folder']}/report.json")) for one in about["sessions"]]
+        assert archive.read(f"{about['sessions'][-1]['folder']}/recording.mp4") == recording
         assert not any(b"P-2" in archive.read(name) for name in archive.namelist())
     assert [report["questionnaires"]["scale"] for report in reports] == [2, 1, 0]
     assert all(report["consent"]["paragraphs"] and len(report["seconds"]) == 10 for report in reports)
+
+
+def test_an_audience_sheet_has_its_scores_and_leaves_the_unknown_empty():
+    scores = np.tile(np.array([[0, 0.1234, np.nan], [1, 0.5, 0.25]], np.float32), 100)
+    series = {"mean": np.tile([-0.0456, 0, np.nan], 100), "viewers": np.tile([2, 2, 1], 100)}
+    lines = "".join(audience_csv(series, scores, "viewer")).splitlines()
+    assert (len(lines), lines[0]) == (301, "second,mean,viewers,viewer_1,viewer_2")
+    assert lines[-3:] == ["297,-0.046,2,0.0,1.0", "298,0.0,2,0.123,0.5", "299,,1,,0.25"]
 
 
 def test_clock_times_read_back():
