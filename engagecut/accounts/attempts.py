@@ -22,6 +22,10 @@ class TooManyAttempts(EngagecutError):
     pass
 
 
+class WrongPassword(EngagecutError):
+    pass
+
+
 def check_password(db: Engine, settings: Settings, name: str, password: str, address: str) -> User:
     """Takes the engine, because an attempt must stay counted when this raises."""
     key, now = name_key(name), time.time()
@@ -51,4 +55,4 @@ def check_password(db: Engine, settings: Settings, name: str, password: str, add
             connection.execute(delete(attempts).filter_by(name_hash=name_hash))
             return get_user(connection, row.id)
         audit(connection, None, "sign_in_failed", row.id if row else None)
-    raise EngagecutError("The name or the password is wrong. An administrator can send you a new link.")
+    raise WrongPassword("The name or the password is wrong. An administrator can send you a new link.")

@@ -53,13 +53,20 @@ def log_fault(what: str, error: BaseException) -> None:
     print(f"{what} raised {type(error).__name__}:\n{frames}", file=sys.stderr)
 
 
+def _is_a_full_disk(error: BaseException | None) -> bool:
+    """Also behind a message about a folder, which a page's user did not choose."""
+    return error is not None and (
+        getattr(error, "errno", 0) == errno.ENOSPC or _is_a_full_disk(error.__cause__)
+    )
+
+
 def _explain(error: Exception, settings: Settings) -> str:
-    if isinstance(error, EngagecutError):
+    if _is_a_full_disk(error):
+        text = "The server's disk is full. Free some space, then start again."
+    elif isinstance(error, EngagecutError):
         text = str(error)
     elif isinstance(error, MemoryError):
         text = "The server ran out of memory. Try a smaller file."
-    elif isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        text = "The server's disk is full. Free some space, then start again."
     else:
         log_fault("A job", error)
         text = f"This is a fault in engagecut ({type(error).__name__}: {error}). See the server's log."

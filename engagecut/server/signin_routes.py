@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, PackageLoader
 from sqlalchemy import Connection
 
-from engagecut.accounts.attempts import WINDOW_S, TooManyAttempts, check_password
+from engagecut.accounts.attempts import WINDOW_S, TooManyAttempts, WrongPassword, check_password
 from engagecut.accounts.audit import audit
 from engagecut.accounts.passwords import MIN_CHARACTERS
 from engagecut.accounts.signin import COOKIE, cookie_for, holder, spend
@@ -107,7 +107,8 @@ def change_password(request: Request, form: Form) -> Response:
             return _choose_password(request, connection, user, form)
     except EngagecutError as error:
         name = form.get("name", "")
-        return _page("password", 400, name=name, ask_current=user.has_password, can_go_back=True, error=error)
+        why = "Your current password is wrong. Type it again." if isinstance(error, WrongPassword) else error
+        return _page("password", 400, name=name, ask_current=user.has_password, can_go_back=True, error=why)
 
 
 @router.get("/out")

@@ -106,7 +106,8 @@ def test_an_invitation_survives_being_opened_and_signs_out_elsewhere_when_used(d
     assert is_in(client)
     assert not is_in(elsewhere)
     assert elsewhere.post(link, data=new).status_code == 401
-    assert client.post("/login/password", data={**new, "current": "not it"}).status_code == 400
+    refused = client.post("/login/password", data={**new, "current": "not it"})
+    assert (refused.status_code, "current password is wrong" in refused.text) == (400, True)
 
 
 def test_the_form_keeps_text_as_text_and_leads_only_to_this_server(settings, visit, user):

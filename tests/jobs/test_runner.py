@@ -67,10 +67,11 @@ def test_a_quick_job_passes_long_ones_which_can_be_cancelled_or_erased(desk, mon
 
 def test_failures_are_explained_and_crashes_are_bounded(desk, capfd, monkeypatch):
     monkeypatch.setattr(claims, "MAX_ATTEMPTS", 2)
-    ids = [desk.submit(then=then, private="a private word") for then in ("refuse", "fault", "die")]
+    ids = [desk.submit(then=then, private="a private word") for then in ("refuse", "fill", "fault", "die")]
     with Runner(desk.settings):
-        refused, faulty, killed = map(desk.ended, ids)
+        refused, full, faulty, killed = map(desk.ended, ids)
     assert (refused.error, refused.attempts) == ("talk.mov has no video.", 1)
+    assert full.error.startswith("The server's disk is full.")
     assert "KeyError" in faulty.error
     assert "2 times" in killed.error and "memory" in killed.error
     log = capfd.readouterr().err

@@ -81,9 +81,13 @@ def test_under_load_pictures_are_shed_and_the_record_says_so(start, db, monkeypa
     free, see = threading.Event(), Estimator.see
     monkeypatch.setattr(Estimator, "see", lambda *arguments: free.wait() and see(*arguments))
     meter = start()
-    feed(meter, 2)
+    feed(meter, 4)
+    assert not meter.behind
+    meter.stop()
     free.set()
+    meter.join()
     first, second, *_ = stored(db, meter, 2)
+    assert meter.behind
     assert first.sampled_fps <= MAX_WAITING_PICTURES + 1 < first.cues["link_fps"]
     assert (second.status, second.score, second.sampled_fps) == ("overloaded", None, 0)
 

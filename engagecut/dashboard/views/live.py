@@ -9,7 +9,7 @@ from engagecut.accounts.consent import record_consent
 from engagecut.dashboard.context import context
 from engagecut.dashboard.views.live_call import show_call
 from engagecut.dashboard.widgets.call_form import ask_attestation, ask_options, ask_person
-from engagecut.dashboard.widgets.full_disk import warn_of_full_disk
+from engagecut.dashboard.widgets.full_disk import warned_of_full_disk
 from engagecut.dashboard.widgets.links import go_to, link_to
 from engagecut.dashboard.widgets.live_chart import live_chart
 from engagecut.dashboard.widgets.text import plain
@@ -47,7 +47,8 @@ def _overview() -> None:
             (call, live_state(connection, call, time.time(), _WINDOW_S))
             for call in open_calls(connection, here.user.id)
         ]
-    warn_of_full_disk(here.settings)
+    if warned_of_full_disk(here.settings):
+        return
     calls.sort(key=lambda pair: not pair[1].scores)
     with st.container(horizontal=True):
         for place, (call, state) in enumerate(calls):

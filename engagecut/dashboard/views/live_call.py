@@ -8,7 +8,7 @@ from engagecut.accounts.audit import audit
 from engagecut.accounts.consent import withdraw
 from engagecut.accounts.links import make_link
 from engagecut.dashboard.context import context
-from engagecut.dashboard.widgets.full_disk import warn_of_full_disk
+from engagecut.dashboard.widgets.full_disk import warned_of_full_disk
 from engagecut.dashboard.widgets.links import go_to, link_to
 from engagecut.dashboard.widgets.live_chart import live_chart
 from engagecut.dashboard.widgets.text import plain
@@ -83,7 +83,8 @@ def _now(session_id: str, had_started: bool) -> None:
         st.rerun()
     if session.ended_at is not None or had_started != (session.started_at is not None):
         st.rerun()
-    warn_of_full_disk(here.settings)
+    if warned_of_full_disk(here.settings):
+        return
     if not had_started:
         st.markdown(f"{state.status}…")
         return

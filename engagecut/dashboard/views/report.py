@@ -12,9 +12,10 @@ from engagecut.dashboard.widgets.text import plain
 from engagecut.errors import EngagecutError
 from engagecut.records import Consent, Way
 from engagecut.reports import formats
-from engagecut.reports.html import render_report
+from engagecut.reports.html import main_moments, render_report
 from engagecut.reports.report import Report
 from engagecut.reports.session import load_report
+from engagecut.reports.wording import reasons_of
 from engagecut.store import markers
 from engagecut.store.history import assign_call, questionnaire_names, set_total
 from engagecut.store.people import person_named
@@ -47,24 +48,38 @@ def show() -> None:
             link_to("upload_call", "**Confirm the results**", ":material/fact_check:", session=session.id)
     st.iframe(render_report(report, formats.zone_named(st.context.timezone)), alt="The session’s report")
 
-    recording = recording_of(here.settings, session.id) if session.options.keep_recording else None
-    tabs = st.tabs(
-        [
-            "Questionnaire",
-            "Markers",
-            "Name and title",
-            "Consent and erasure",
-            *["Recording"] * bool(recording),
-        ]
-    )
-    for tab, part in zip(tabs, (_questionnaire, _markers, _names, _consent), strict=False):
+    parts = {
+        "Questionnaire": _questionnaire,
+        "Markers": _markers,
+        "Name and title": _names,
+        "Consent and erasure": _consent,
+    }
+    if session.options.keep_recording:
+        parts["Recording"] = _recording
+    for tab, part in zip(st.tabs(list(parts)), parts.values(), strict=True):
         with tab:
             try:
                 part(session, report)
             except EngagecutError as error:
                 st.error(plain(str(error)))
-    if recording and tabs[-1].toggle("Show the recording"):
-        tabs[-1].video(file_url("sessions", session.id, recording.name))
+
+
+def _recording(session: Session, report: Report) -> None:
+    recording = recording_of(context().settings, session.id)
+    if recording is None:
+        st.markdown("The recording has been deleted, since its time was up.")
+    elif st.toggle("Show the recording"):  # Each view goes into the audit log.
+        places = {0: "the beginning"}
+        places |= {one.start_second: reasons_of(one) or one.kind for one in main_moments(report.moments)}
+        places |= {marker.second: marker.note or "marker" for marker in report.markers}
+        start_s = st.selectbox(
+            "Start at",
+            sorted(places),
+            format_func=lambda at: f"{formats.clock(at)} · {places[at]}",
+            width=460,
+        )
+        st.html("<style>video {max-height: 60vh; background: #000}</style>")
+        st.video(file_url("sessions", session.id, recording.name), start_time=start_s)
 
 
 def _questionnaire(session: Session, report: Report) -> None:
@@ -129,6 +144,8 @@ def _names(session: Session, report: Report) -> None:
 def _consent(session: Session, report: Report) -> None:
     consent = report.consent
     st.markdown(_consent_record(consent) if consent else "No consent was recorded, so nothing was measured.")
+    if consent:
+        st.container(border=True).markdown("\n\n".join(map(plain, consent.paragraphs)))
     with st.container(horizontal=True):
         if consent and not consent.withdrawn_at and _asks_to_withdraw():
             with context().db.begin() as connection:
@@ -154,4 +171,4 @@ def _consent_record(consent: Consent) -> str:
         f"{who} this text, version {consent.version}, on {formats.day_and_time(consent.given_at, zone)}. "
         f"The session will be erased by {formats.day(consent.erase_by, zone)}."
     )
-    return plain(record) + "\n\n> " + "\n>\n> ".join(map(plain, consent.paragraphs))
+    return plain(record)

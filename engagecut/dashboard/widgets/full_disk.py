@@ -6,10 +6,12 @@ from engagecut.settings import Settings
 from engagecut.store.database import disk_is_full
 
 
-def warn_of_full_disk(settings: Settings) -> None:
-    if disk_is_full(settings):
+def warned_of_full_disk(settings: Settings) -> bool:
+    """If so, the page shows no figures: they would read as a lost link."""
+    if full := disk_is_full(settings):
         st.error(
             "The server’s disk is full. Calls under way are still measured, and their scores will show "
             "once space has been freed. Do not stop the server before that.",
             icon=":material/error:",
         )
+    return full

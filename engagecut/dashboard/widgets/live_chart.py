@@ -10,7 +10,7 @@ from engagecut.records import Status
 from engagecut.reports.live import LiveState
 from engagecut.reports.wording import STATUSES
 
-_CLOCK = "floor(datum.value / 60) + ':' + pad(datum.value % 60, 2, '0', 'left')"
+CLOCK_LABELS = "floor(datum.value / 60) + ':' + pad(datum.value % 60, 2, '0', 'left')"
 _GREY = "#8a949e"
 
 
@@ -35,7 +35,11 @@ def live_chart(state: LiveState, window_s: int, height: int, markers: Sequence[i
         "type": "quantitative",
         "title": None,
         "scale": {"domain": [end - window_s, end], "nice": False},
-        "axis": {"labelExpr": _CLOCK, "values": list(range(end - window_s, end + 1, step_s)), "grid": False},
+        "axis": {
+            "labelExpr": CLOCK_LABELS,
+            "values": list(range(end - window_s, end + 1, step_s)),
+            "grid": False,
+        },
     }
     y = {
         "field": "score",

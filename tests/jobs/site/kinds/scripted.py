@@ -1,11 +1,13 @@
 """A job that does what its parameters say."""
 
+import errno
 import os
 import signal
 import time
 from pathlib import Path
 
 from engagecut.errors import EngagecutError
+from engagecut.files import output_file
 
 
 def run(job):
@@ -17,6 +19,9 @@ def run(job):
     match job.params.get("then"):
         case "refuse":
             raise EngagecutError(f"{job.folder / 'talk.mov'} has no video.")
+        case "fill":
+            with output_file(job.folder / "out.mp4"):
+                raise OSError(errno.ENOSPC, "No space left on device")
         case "fault":
             raise KeyError(job.params["private"])
         case "die":
