@@ -37,8 +37,11 @@ app = typer.Typer()
 
 
 @app.command()
-def fill(folder: Path, sessions: int = 5000) -> None:
-    """One user's sessions, 25 to a person. Each is a copy of the same simulated hour, with its own total."""
+def fill(folder: Path, sessions: int = 5000, whole: int = 5000) -> None:
+    """One user's sessions, 25 to a person. Each is a copy of the same simulated hour, with its own total.
+
+    Only the newest `whole` of them get their seconds, which no list reads.
+    """
     settings, noise = Settings(data_dir=folder), random.Random(0)
     db = open_database(settings)
     hour = seconds_of(3600, drops=[(start, start + 40, "gaze_away") for start in range(200, 3400, 300)])
@@ -51,7 +54,7 @@ def fill(folder: Path, sessions: int = 5000) -> None:
             at = time.time() - number * 3600
             fields = {"person_id": person.id, "model": MODEL, "started_at": at, "ended_at": at + 3600}
             session = create_session(connection, owner, Way.LINK, id=f"{number:032x}", **fields)
-            for table in (seconds, moments, summaries, consents):
+            for table in (moments, summaries, consents, *[seconds] * (number < whole)):
                 changed = {"session_id": session.id} | (
                     {"score": noise.random()} if table is summaries else {}
                 )

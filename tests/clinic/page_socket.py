@@ -37,6 +37,7 @@ def refresh(socket, page, **query):
 
 
 def _rerun(socket, **state):
+    state["context_info"] = {"url": socket.request.headers["Origin"]}
     socket.send(BackMsg(rerun_script=state).SerializeToString())
     messages = []
     while True:
