@@ -63,8 +63,8 @@ def test_accounts_and_calls(opened, tmp_path):
         assert read_ratings(connection, ENDED_CALL) == {0: 5, 6: 4, 12: 5, 21: 1}
         assert drops(read_moments(connection, ENDED_CALL)) == DROP
         assert "erase_person" in {entry.action for entry in read_audit(connection)}
-        with (tmp_path / "person.zip").open("wb") as into:
-            export_person(connection, opened, next(p for p in people if p.id == call.person_id), into)
+    person = next(each for each in people if each.id == call.person_id)
+    (tmp_path / "person.zip").write_bytes(b"".join(export_person(db, opened, person)))
     assert user.admin
     assert (call.person, call.title, call.at, call.duration_s, call.drop_s) == (
         "Person Ä",
