@@ -55,8 +55,7 @@ class Solver:
         self._to_units = np.linalg.inv(geometry.to_pixels(size))
         self._aspect, self._pixel = size[0] / size[1], 1 / size[0]
         self._focal = lens.focal_lengths(self._aspect)
-        # With a known lens, even slight parallax tells turning from travelling.
-        self._flat_above = 0.9 if lens.fov_deg else 0.68
+        self._lens_known = bool(lens.fov_deg)
         self._legs: list[tuple[Leg, Floats]] = []
         self._suspects = np.empty(0, np.int64)
         self._stretches: list[Stretch] = []
@@ -79,12 +78,15 @@ class Solver:
         legs, self._legs = self._legs, []
         # Where the camera travels, even the stiller points move.
         moving = [(leg, weights) for leg, weights in legs if _reach(leg, 0.25) > 2 * self._pixel]
-        deep = None
+        level, deep = [self._flat(*each) for each in legs], None
         if 2 * len(moving) > len(legs) and sum(_reach(leg, 0.5) for leg, _ in moving) > _MIN_TRAVEL:
-            shares = [self._flat_share(*each) for each in moving]
-            if np.median(shares) < self._flat_above:
-                deep = self._deep([leg for leg, _ in legs])
-        self._stretches += deep or [self._flat(*each) for each in legs]
+            flat = float(np.median([self._flat_share(*each) for each in moving]))
+            # With a known lens, even slight parallax tells turning from travelling.
+            if flat < (0.9 if self._lens_known else 0.68):
+                # Depth must explain more than a flat scene does, or a subject would pass for parallax.
+                rivalled = not self._lens_known and not any(stretch.blind for stretch in level)
+                deep = self._deep([leg for leg, _ in legs], max(0.5, flat * rivalled))
+        self._stretches += deep or level
 
     def _flat_share(self, leg: Leg, weights: Floats) -> float:
         """The share of points that one background and one subject account for. Depth has many layers."""
@@ -107,8 +109,8 @@ class Solver:
         turns = np.c_[-steps[:, TILT] / self._focal[1], steps[:, PAN] / self._focal[0], steps[:, ROLL]]
         return Stretch(steps, turns, False, blind)
 
-    def _deep(self, legs: list[Leg]) -> list[Stretch] | None:
-        """None where one rigid scene does not explain the points either."""
+    def _deep(self, legs: list[Leg], least_share: float) -> list[Stretch] | None:
+        """None where one rigid scene explains less than `least_share` of the points."""
         ends = [(k + end, leg.ids, leg.points[-end]) for k, leg in enumerate(legs) for end in (0, 1)]
         rows = np.vstack(
             [np.c_[np.full(len(ids), keyframe), ids, at / self._focal] for keyframe, ids, at in ends]
@@ -118,7 +120,7 @@ class Solver:
         pixel = self._pixel / self._focal.mean()
         bundle = Bundle(seen, pixel)
         scene = bundle.solve(*rough_poses([leg.points[[0, -1]] / self._focal for leg in legs], pixel))
-        if bundle.explained(scene) < 0.5:
+        if bundle.explained(scene) < least_share:
             return None
         stretches = []
         for k, (leg, nearness) in enumerate(zip(legs, bundle.typical_nearness(scene), strict=True)):
