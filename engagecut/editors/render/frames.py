@@ -50,7 +50,7 @@ class FrameReader:
         pad = FilterChain("pad={}:{}:-1:-1".format(*self._size)) if size != self._size else None
 
         def conform(frame: av.VideoFrame) -> av.VideoFrame:
-            frame = self._convert(frame)
+            frame = self._convert(frame, (source.width, source.height))
             frame.color_range = ColorRange.MPEG
             return pad.push(frame)[0] if pad else frame
 
