@@ -42,7 +42,7 @@ def read_audit(
 
 def audit_rows(
     connection: Connection, subject_id: str | None = None, limit: int | None = None
-) -> Result[Any]:
+) -> Result[*tuple[Any, ...]]:
     """Newest first, with the fields of `Entry`."""
     query = select(*audit_log.c[*Entry.model_fields]).order_by(audit_log.c.at.desc()).limit(limit)
     return connection.execute(query if subject_id is None else query.filter_by(subject_id=subject_id))

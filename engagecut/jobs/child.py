@@ -107,7 +107,7 @@ def main() -> None:
     for name in _LOADED_AHEAD:
         if not select.select([sys.stdin], [], [], 0)[0]:
             import_module(name)
-    if not sys.stdin.buffer.peek():  # type: ignore[attr-defined]  # The runner has gone without an order.
+    if not sys.stdin.buffer.peek():  # type: ignore[union-attr]  # The runner has gone without an order.
         return
     order = pickle.load(sys.stdin.buffer)
     # Unwinding lets a cancelled job remove its partial files.

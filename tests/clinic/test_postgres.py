@@ -13,9 +13,11 @@ from engagecut.store import history, scrub
 from engagecut.store.database import open_database, schema
 from tests.clinic import test_backup, test_consent, test_erasure, test_report, test_signin
 from tests.clinic.simulated import traces
+from tests.live import test_state
 
 backup = test_backup.backup
 user = test_signin.user
+state_after = test_state.state_after
 
 test_restore = test_backup.test_a_restore_keeps_later_erasures_withdrawals_and_audit_entries
 test_withdrawal = test_consent.test_consent_is_recorded_once_and_a_withdrawal_is_final
@@ -24,6 +26,7 @@ test_erase_user = test_erasure.test_erasing_a_user_empties_every_table_of_theirs
 test_retention = test_erasure.test_each_thing_goes_at_its_time_and_never_later_than_promised
 test_earlier = test_report.test_a_session_is_compared_only_with_that_persons_earlier_like_ones
 test_export = test_report.test_across_people_each_counts_once_and_an_export_holds_one_person
+test_live = test_state.test_a_long_call_shows_its_last_window_and_its_link
 test_expiry = test_signin.test_a_sign_in_ends_when_it_expires_or_its_user_is_disabled
 
 

@@ -91,7 +91,6 @@ def test_with_one_packet_in_twenty_lost_scores_go_on_and_the_loss_is_noted(live)
         start = now_s(live) + 1
         wait_for(lambda: len(live.call.seconds(start)) >= OUTAGE_S)
     lossy = live.call.seconds(start)
-    print([(second.status.value, second.cues.get("link_loss")) for second in lossy])
     assert sum(second.score is not None for second in lossy) >= len(lossy) / 2
     assert max(second.cues.get("link_loss", 0) for second in lossy) > 0
     assert live.call.seconds()[: len(before)] == before
@@ -105,7 +104,6 @@ def test_an_outage_is_a_gap_without_scores_and_the_call_goes_on(live, away):
         time.sleep(OUTAGE_S)
         end = now_s(live) - 1
     seconds = recovers(live, before)
-    print("".join("." if second.score is None else "s" for second in seconds[start - 2 :]))
     assert {(second.status, second.score) for second in seconds[start:end]} == {("frozen", None)}
     assert "Traceback" not in live.server.log
 

@@ -48,4 +48,5 @@ def test_a_frozen_or_lost_link_reads_as_that_and_has_no_score(state_after):
 
 def test_a_long_call_shows_its_last_window_and_its_link(state_after):
     state = state_after([STEADY | {"cues": {"link_fps": 7, "link_loss": 0.05}}] * 500)
-    assert (len(state.scores), state.link) == (60, "Fair: 7 pictures a second, 5% of packets lost")
+    assert state.scores == [(second, "ok", 0.88) for second in range(440, 500)]
+    assert state.link == "Fair: 7 pictures a second, 5% of packets lost"
