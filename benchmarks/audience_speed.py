@@ -7,14 +7,14 @@ Inputs are made in FOLDER on the first run (with the ffmpeg program), and `--pre
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.cost import cost_of, ffmpeg
 from engagecut.accounts.users import create_user, list_users
 from engagecut.editors.screening.cut import prepare_cut
 from engagecut.editors.screening.decisions import read_review
@@ -37,10 +37,6 @@ from tests.audience.made import write_viewers
 from tests.support.media import edited_clip, film_clip
 
 
-def ffmpeg(*arguments):
-    subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], check=True)
-
-
 def looped(path, seconds, *encoding):
     """Ten seconds of edited street footage with a film's sound, encoded once and repeated."""
     piece = path.with_name("piece.mp4")
@@ -57,34 +53,21 @@ def changes(seconds):
     return [(at, at + 8, 0.1 if at % 180 == 150 else -0.15) for at in range(30, seconds - 8, 60)]
 
 
-def timed(name, *command):
-    started = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, f"{name} failed"
-    wall_s, cpu_s = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    print(f"{name}: {wall_s:.1f} s, {cpu_s:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB", flush=True)
-    return np.array([wall_s, cpu_s])
-
-
 def time_suggest(folder, seconds, viewers, only_prepare):
     video = looped(folder / f"cut-{seconds}.mp4", seconds, "-vf", "scale=1920:1080,setsar=1", "-b:v", "8M")
     audience = folder / f"viewers-{seconds}"
     write_viewers(audience, simulate_scores(viewers, seconds, changes(seconds)))
     if not only_prepare:
         programs = Path(sys.executable).parent
-        theirs = timed("scenedetect", programs / "scenedetect", "-q", "-i", video, "detect-adaptive")
-        ours = timed(
-            "suggest",
-            programs / "engagecut",
-            "suggest",
-            video,
-            "--audience",
-            audience,
-            "--out",
-            folder / "out",
+        theirs = cost_of(programs / "scenedetect", "-q", "-i", video, "detect-adaptive")
+        ours = cost_of(
+            programs / "engagecut", "suggest", video, "--audience", audience, "--out", folder / "out"
         )
-        print("{:.2f}x by the clock, {:.2f}x by CPU time".format(*theirs / ours))
+        floor = ffmpeg("-skip_loop_filter", "all", "-i", video, "-f", "null", "-")
+        print(f"scenedetect: {theirs}\nsuggest: {ours}\nffmpeg, only decoding: {floor}")
+        print(
+            f"{theirs.wall_s / ours.wall_s:.2f}x by the clock, {theirs.cpu_s / ours.cpu_s:.2f}x by CPU time"
+        )
 
 
 def fill(db, settings, seconds, viewers):
@@ -120,15 +103,14 @@ def time_refresh(folder, seconds, viewers, only_prepare):
         (screening,) = list_screenings(connection, list_users(connection)[0].id)
 
     def as_a_job():
-        with Runner(settings):
-            with db.begin() as connection:
-                job_id = request_refresh(connection, screening.owner_id, screening.id)
-            while True:
-                with db.connect() as connection:
-                    if not (job := owned_job(connection, screening.owner_id, job_id)).active:
-                        assert job.state == "done", job.error
-                        return
-                time.sleep(0.02)
+        with db.begin() as connection:
+            job_id = request_refresh(connection, screening.owner_id, screening.id)
+        while True:
+            with db.connect() as connection:
+                if not (job := owned_job(connection, screening.owner_id, job_id)).active:
+                    assert job.state == "done", job.error
+                    return
+            time.sleep(0.02)
 
     def curve():
         with db.connect() as connection:
@@ -139,17 +121,20 @@ def time_refresh(folder, seconds, viewers, only_prepare):
         "as a job": as_a_job,
         "the page's curve": curve,
     }
+
+    def after_a_viewer(work):
+        with db.begin() as connection:
+            add_viewer(
+                connection, settings, screening, "New", straight_through(simulate_scores(1, seconds)[0])
+            )
+        time.sleep(6 * (work is as_a_job))  # Refreshes are 10 s apart, so the runner has a process waiting.
+        started = time.perf_counter()
+        work()
+        return time.perf_counter() - started
+
     for name, work in () if only_prepare else works.items():
-        times_s = []
-        for _ in range(3):
-            with db.begin() as connection:
-                add_viewer(
-                    connection, settings, screening, "New", straight_through(simulate_scores(1, seconds)[0])
-                )
-            started = time.perf_counter()
-            work()
-            times_s.append(time.perf_counter() - started)
-        print(f"{name}: {np.median(times_s):.2f} s, the median of 3", flush=True)
+        with Runner(settings) if work is as_a_job else nullcontext():
+            print(f"{name}: {np.median([after_a_viewer(work) for _ in range(3)]):.2f} s, the median of 3")
     with db.connect() as connection:
         print(f"{len(read_review(connection, screening.id))} suggestions")
 

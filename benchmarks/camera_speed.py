@@ -1,42 +1,37 @@
 """Camera moves beside ffmpeg, whole commands by the clock, in one run.
 
-    python -m benchmarks.camera_speed SCRATCH [prepare] [read] [render] [others] [memory]
+    python -m benchmarks.camera_speed SCRATCH [prepare] [read] [render] [others]
 
 It needs an ffmpeg program with vidstab. `prepare` makes the inputs in SCRATCH.
 """
 
 import os
-import subprocess
 import sys
-import time
+from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from engagecut.media.encode import X264
+from benchmarks.cost import ENCODER, FFMPEG, cost_of, ffmpeg, seconds
+from engagecut.media.encode import VideoWriter
 from engagecut.media.images import load_image, save_image
+from engagecut.media.probe import probe
+from engagecut.media.reader import read_frames
 from tests.camera import scenes
 from tests.support.media import shipped, write_video
+from tests.support.server import ENGAGECUT
 
-CAMERA = [Path(sys.executable).with_name("engagecut"), "camera"]
-FFMPEG = ["ffmpeg", "-y"]
-ENCODER = ["-c:v", "libx264", "-preset", X264["preset"], "-crf", X264["crf"], "-pix_fmt", "yuv420p"]
+CAMERA = [ENGAGECUT, "camera"]
 FRAMES = 300
 HD = (1920, 1080)
 
 
 def timed(name: str, *command: object) -> float:
-    began = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    wall_s = time.perf_counter() - began
-    assert status == 0, command
-    print(
-        f"{name}: {wall_s:.2f} s, {usage.ru_utime + usage.ru_stime:.1f} s of CPU, "
-        f"{usage.ru_maxrss / 1024:.0f} MB"
-    )
-    return wall_s
+    cost = cost_of(*command)
+    print(f"{name}: {cost}")
+    return cost.wall_s
 
 
 def prepare() -> None:
@@ -55,11 +50,7 @@ def prepare() -> None:
     )
     views = scenes.path(HD, FRAMES, pan=0.3, zoom=1.2, shake=0.001)
     write_video("rough.mp4", scenes.film(photo, views, HD, cat), rate=30)
-    timed("preparing", *FFMPEG, "-i", "rough.mp4", *ENCODER, "reference.mp4")
-    for frames in (150, 1500):
-        write_video(
-            f"{frames}.mp4", scenes.film(room, scenes.path((640, 360), frames, pan=0.3), (640, 360)), rate=30
-        )
+    ffmpeg("-i", "rough.mp4", "-preset", "veryfast", "-crf", 18, "reference.mp4")
 
 
 def read() -> None:
@@ -69,22 +60,33 @@ def read() -> None:
 
 
 def render() -> None:
-    """zoompan moves by whole source pixels, so it is smooth only on an enlarged source: here 4x."""
+    """zoompan moves by whole source pixels, so it is smooth only on an enlarged source."""
     push_in = [*CAMERA, "mimic", "push-in", "photo.jpg", "--seconds", FRAMES / 30, "--out", "ours.mp4"]
     ours = timed("camera mimic", *push_in)
+    print(f"  jitter {jitter_px('ours.mp4'):.3f} px")
     zoom = f"z='1+0.25*on/{FRAMES}':x='iw/2-iw/zoom/2':y='ih/2-ih/zoom/2':d={FRAMES}:s=1920x1080:fps=30"
-    peer = timed(
-        "zoompan",
-        *FFMPEG,
-        "-i",
-        "photo.jpg",
-        "-vf",
-        f"scale=7680:4320,format=yuv420p,zoompan={zoom}",
-        *ENCODER,
-        "peer.mp4",
-    )
-    print(f"rendering: {peer / ours:.1f}x")
-    timed("ffmpeg re-encoding our result", *FFMPEG, "-i", "ours.mp4", *ENCODER, "again.mp4")
+    for times in (4, 8):
+        graph = f"scale={HD[0] * times}:{HD[1] * times},format=yuv420p,zoompan={zoom}"
+        peer = timed(f"zoompan on {times}x", *FFMPEG, "-i", "photo.jpg", "-vf", graph, *ENCODER, "peer.mp4")
+        print(f"  jitter {jitter_px('peer.mp4'):.3f} px; we are {peer / ours:.1f}x as fast")
+    frames = [picture.upright() for picture in read_frames(probe(Path("ours.mp4")))]
+
+    def encode() -> None:
+        with VideoWriter(Path("again.mp4"), *HD, Fraction(30)) as writer:
+            for frame in frames:
+                writer.write(frame)
+
+    print(f"the encoder alone, from frames in memory: {seconds(encode):.2f} s")
+
+
+def jitter_px(video: str) -> float:
+    """How much the centre's step changes from one frame to the next, as a root mean square."""
+    pictures = read_frames(probe(Path(video)), 120, 180)
+    centres = [picture.gray()[412:668, 832:1088] for picture in pictures]
+    points = np.float32([[x, y] for x in range(48, 209, 32) for y in range(48, 209, 32)])
+    flows = (cv2.calcOpticalFlowPyrLK(a, b, points, None, winSize=(63, 63))[0] for a, b in pairwise(centres))
+    steps = [(flow - points).mean(axis=0) for flow in flows]
+    return float(np.sqrt((np.diff(steps, axis=0) ** 2).sum(axis=1).mean()))
 
 
 def others() -> None:
@@ -94,13 +96,8 @@ def others() -> None:
     timed("2 s at 1080p with depth", *mimic, "pan", "photo.jpg", "--depth", "depth.png", "--seconds", 2)
 
 
-def memory() -> None:
-    for video in ("150.mp4", "1500.mp4"):
-        timed(f"read and render {video}", *CAMERA, "mimic", video, video, "--no-faces", "--out", "out.mp4")
-
-
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(exist_ok=True)
     os.chdir(sys.argv[1])
     for part in sys.argv[2:]:
-        {each.__name__: each for each in (prepare, read, render, others, memory)}[part]()
+        {each.__name__: each for each in (prepare, read, render, others)}[part]()

@@ -2,54 +2,42 @@
 
 python -m benchmarks.cut_render prepare FILM WORK    # FILM: any video with sound; makes 1080p inputs
 python -m benchmarks.cut_render trims|reencode|formats|memory WORK
+python -m benchmarks.cut_render encoder FILM WORK    # our x264 settings beside `veryfast` at CRF 18
 """
 
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
+from statistics import fmean
 
+import cv2
+
+from benchmarks.cost import ENCODER, Cost, cost_of, ffmpeg
 from engagecut.editors.contract import Suggestion
 from engagecut.editors.project import save_project
-from engagecut.media.encode import X264
+from engagecut.media.planes import planes_of
 from engagecut.media.probe import probe
+from engagecut.media.reader import read_frames
+from tests.support.server import ENGAGECUT
 
-ENGAGECUT = Path(sys.executable).with_name("engagecut")
-FFMPEG = ["ffmpeg", "-v", "error", "-nostdin", "-y"]
-ENCODE = [part for name, value in X264.items() for part in (f"-{name}", value)]
 SOUND = ["-c:a", "aac", "-aac_coder", "fast", "-b:a", "192k"]
 GOP_FRAMES = 240
 
 
-def run(*command: object) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, process.stderr and process.stderr.read()
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def report(
-    name: str, ours: tuple[float, float, float], peer: tuple[float, float, float] | None = None
-) -> None:
-    line = f"{name}: {ours[0]:.2f} s, {ours[1]:.1f} CPU s, {ours[2]:.0f} MB"
-    if peer:
-        line += f"; ffmpeg {peer[0]:.2f} s, {peer[1]:.1f} CPU s, {peer[2]:.0f} MB; {peer[0] / ours[0]:.2f}x"
-    print(line, flush=True)
+def report(name: str, ours: Cost, peer: Cost | None = None) -> None:
+    beside = f"; ffmpeg {peer}; {peer.wall_s / ours.wall_s:.2f}x" if peer else ""
+    print(f"{name}: {ours}{beside}", flush=True)
 
 
 def prepare(film: Path, work: Path) -> None:
     """Ten seconds with one keyframe, the hardest case for copying, repeated to each length."""
     work.mkdir(parents=True, exist_ok=True)
     picture = ["-vf", "scale=1920:1080,setsar=1,fps=24", "-frames:v", GOP_FRAMES, "-sc_threshold", 0]
-    run(*FFMPEG, "-ss", 8, "-i", film, *picture, *ENCODE, "-an", work / "gop.mp4")
+    ffmpeg("-ss", 8, "-i", film, *picture, "-preset", "veryfast", "-crf", 18, "-an", work / "gop.mp4")
     for seconds in (20, 60, 600):
         inputs = ["-stream_loop", -1, "-i", work / "gop.mp4", "-stream_loop", -1, "-i", film]
         streams = ["-map", "0:v", "-map", "1:a:0", "-c:v", "copy", *SOUND, "-ac", 2, "-ar", 48000]
-        run(*FFMPEG, *inputs, *streams, "-t", seconds, work / f"{seconds}.mp4")
-    run(*FFMPEG, "-i", work / "20.mp4", "-c:v", "mpeg4", "-q:v", 3, "-c:a", "copy", work / "20-mpeg4.mp4")
+        ffmpeg(*inputs, *streams, "-t", seconds, work / f"{seconds}.mp4")
+    ffmpeg("-i", work / "20.mp4", "-c:v", "mpeg4", "-q:v", 3, "-c:a", "copy", work / "20-mpeg4.mp4")
 
 
 def project(video: Path, spans: list[tuple[int, int]]) -> Path:
@@ -67,11 +55,11 @@ def each_minute(minutes: int) -> list[tuple[int, int]]:
     return [(1440 * minute + 408, 1440 * minute + 600) for minute in range(minutes)]
 
 
-def ours(folder: Path, suffix: str = ".mp4") -> tuple[float, float, float]:
-    return run(ENGAGECUT, "export", folder, "--accept", "all", "--to", folder / f"cut{suffix}")
+def ours(folder: Path, suffix: str = ".mp4") -> Cost:
+    return cost_of(ENGAGECUT, "export", folder, "--accept", "all", "--to", folder / f"cut{suffix}")
 
 
-def theirs(video: Path, spans: list[tuple[int, int]]) -> tuple[float, float, float]:
+def theirs(video: Path, spans: list[tuple[int, int]]) -> Cost:
     frames = "+".join(f"between(n,{a},{b - 1})" for a, b in spans)
     times = "+".join(f"between(t,{a / 24},{b / 24})" for a, b in spans)
     filters = [
@@ -80,16 +68,8 @@ def theirs(video: Path, spans: list[tuple[int, int]]) -> tuple[float, float, flo
         "-af",
         f"aselect='not({times})',asetpts=N/SR/TB",
     ]
-    return run(
-        *FFMPEG,
-        "-i",
-        video,
-        *filters,
-        *ENCODE,
-        *SOUND,
-        "-movflags",
-        "+faststart",
-        video.with_name("peer.mp4"),
+    return ffmpeg(
+        "-i", video, *filters, *ENCODER, *SOUND, "-movflags", "+faststart", video.with_name("peer.mp4")
     )
 
 
@@ -97,7 +77,9 @@ def memory(work: Path) -> None:
     for seconds in (60, 600):
         report(f"{seconds} s, one trim", ours(project(work / f"{seconds}.mp4", each_minute(1))))
     for count in (10, 100):
-        report(f"{count} clips with dissolves", run(sys.executable, "-m", __spec__.name, "join", count, work))
+        report(
+            f"{count} clips with dissolves", cost_of(sys.executable, "-m", __spec__.name, "join", count, work)
+        )
 
 
 def join(count: int, work: Path) -> None:
@@ -113,10 +95,25 @@ def join(count: int, work: Path) -> None:
     write_timeline(join_clips(pieces, [("mix", 4)] * (count - 1)), work / "joined.mp4")
 
 
+def encoder(film: Path, work: Path) -> None:
+    """From a lossless copy at 720p, whose decoding is in both times."""
+    source, out = work / "source.mov", work / "encoded.mp4"
+    ffmpeg(
+        "-ss", 4, "-i", film, "-t", 5, "-an", "-vf", "scale=-2:720", "-preset", "ultrafast", "-qp", 0, source
+    )
+    for name, settings in (("veryfast", ["-preset", "veryfast", "-crf", 18]), ("ours", ENCODER)):
+        cost = ffmpeg("-i", source, *settings, out)
+        pairs = zip(*(read_frames(probe(path)) for path in (source, out)), strict=False)
+        psnr_db = fmean(cv2.PSNR(*(planes_of(picture.frame)[0] for picture in pair)) for pair in pairs)
+        print(f"{name}: {cost}; {out.stat().st_size // 1000} kB, luma PSNR {psnr_db:.2f} dB")
+
+
 def main(what: str, *arguments: str) -> None:
     work = Path(arguments[-1])
     if what == "prepare":
         prepare(Path(arguments[0]), work)
+    elif what == "encoder":
+        encoder(Path(arguments[0]), work)
     elif what == "join":
         join(int(arguments[0]), work)
     elif what == "memory":

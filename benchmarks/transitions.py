@@ -7,12 +7,11 @@ python -m benchmarks.transitions recommend|xfade|own|whole FOLDER
 import argparse
 import resource
 import shutil
-import subprocess
-import time
 from functools import partial
 from itertools import cycle
 from pathlib import Path
 
+from benchmarks.cost import ENCODER, ffmpeg, seconds
 from engagecut.editors.export.files import write_timeline
 from engagecut.editors.render.video import encode
 from engagecut.editors.timeline.document import from_timeline
@@ -20,12 +19,10 @@ from engagecut.editors.timeline.join import Piece, join_clips
 from engagecut.editors.transitions.api import transitions
 from engagecut.editors.transitions.blends import xfade
 from engagecut.editors.transitions.catalog import NAMES
-from engagecut.media.encode import X264
 from engagecut.media.probe import probe
 from engagecut.progress import silent
 
 RATE, CLIP_S = 30, 4
-ENCODE = ["-c:v", "libx264", "-preset", X264["preset"], "-crf", X264["crf"], "-pix_fmt", "yuv420p"]
 OWN = [name for name in NAMES[1:] if name not in xfade.DRAWERS]
 PEERS = {
     "mix": "fade",
@@ -36,31 +33,14 @@ PEERS = {
 }
 
 
-def ffmpeg(*arguments: object) -> None:
-    subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], check=True)
-
-
-def timed(work) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def prepare(folder: Path, film: Path) -> None:
     """A camera's clips have a keyframe each second. An export of this length has only its first."""
     folder.mkdir(parents=True, exist_ok=True)
     for kind, keyframes, length_s in (("camera", RATE, CLIP_S), ("export", 250, CLIP_S), ("short", RATE, 2)):
         for number, start_s in enumerate((11.9, 18)):
             first = folder / f"{kind}-{number:02}.mp4"
-            picture = [
-                "-vf",
-                f"scale=1920:1080,setsar=1,fps={RATE}",
-                *ENCODE,
-                "-g",
-                keyframes,
-                "-sc_threshold",
-                0,
-            ]
+            picture = ["-vf", f"scale=1920:1080,setsar=1,fps={RATE}", "-preset", "veryfast", "-crf", 18]
+            picture += ["-g", keyframes, "-sc_threshold", 0]
             ffmpeg("-ss", start_s, "-t", length_s, "-i", film, *picture, "-ac", 2, first)
             for copy in range(number + 2, 20, 2):
                 shutil.copy(first, folder / f"{kind}-{copy:02}.mp4")
@@ -69,8 +49,8 @@ def prepare(folder: Path, film: Path) -> None:
 def recommend(folder: Path) -> None:
     transitions(sorted(folder.glob("camera-*"))[:2], model=False)
     for kind in ("camera", "export"):
-        seconds = timed(partial(transitions, sorted(folder.glob(f"{kind}-*")), model=False))
-        print(f"20 {kind} clips: {seconds:.2f} s")
+        taken_s = seconds(partial(transitions, sorted(folder.glob(f"{kind}-*")), model=False))
+        print(f"20 {kind} clips: {taken_s:.2f} s")
 
 
 def beside_xfade(folder: Path) -> None:
@@ -86,8 +66,8 @@ def beside_xfade(folder: Path) -> None:
         graph = (
             f"[0:v][1:v]xfade={peer}:duration={length_s}:offset={offset_s};[0:a][1:a]acrossfade=d={length_s}"
         )
-        ours = timed(partial(render, name))
-        theirs = timed(partial(ffmpeg, *inputs, "-filter_complex", graph, *ENCODE, folder / "theirs.mp4"))
+        ours = seconds(partial(render, name))
+        theirs = seconds(partial(ffmpeg, *inputs, "-filter_complex", graph, *ENCODER, folder / "theirs.mp4"))
         print(f"{name:12} ours {ours:.2f} s, ffmpeg {theirs:.2f} s: {theirs / ours:.2f}x")
 
 
@@ -97,10 +77,10 @@ def own(folder: Path) -> None:
     for name in OWN:
         cut = from_timeline(join_clips(pieces, [(name, frames)]))
         start = cut.video[1].at - cut.video[1].head
-        seconds = timed(
+        taken_s = seconds(
             partial(encode, cut, range(start, start + frames), (1920, 1080), folder / "ours.mp4", silent)
         )
-        print(f"{name:12} {frames / seconds:.1f} frames a second")
+        print(f"{name:12} {frames / taken_s:.1f} frames a second")
 
 
 def whole(folder: Path) -> None:
@@ -108,10 +88,10 @@ def whole(folder: Path) -> None:
     clips, out = sorted(folder.glob("short-*")), folder / "ours.mp4"
     for count in (4, 20):
         choose = dict(zip(range(1, count), cycle(OWN)))
-        seconds = timed(partial(transitions, clips[:count], "slideshow", out, choose=choose, model=False))
+        taken_s = seconds(partial(transitions, clips[:count], "slideshow", out, choose=choose, model=False))
         peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(
-            f"{count} clips: {probe(out).video.frames / seconds:.1f} frames a second, peak {peak_mb:.0f} MB"
+            f"{count} clips: {probe(out).video.frames / taken_s:.1f} frames a second, peak {peak_mb:.0f} MB"
         )
 
 
