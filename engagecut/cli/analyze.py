@@ -1,5 +1,6 @@
 """`analyze`, `faces` and `frames`: measuring recordings and images."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -38,6 +39,7 @@ def analyze(
     device: Device = None,
 ) -> None:
     """Score each second of a recording, and write a report."""
+    _no_blas_pool()
     from engagecut.models.analysis import analyze_seconds, numbered_face
     from engagecut.models.table import seconds_rows
     from engagecut.records import Options
@@ -92,6 +94,7 @@ def frames(
     device: Device = None,
 ) -> None:
     """Measure pose, cues and attention on every video frame or image."""
+    _no_blas_pool()
     from engagecut.models.frames import COLUMNS, frame_rows, list_files
     from engagecut.settings import load_settings
     from engagecut.sheets import write_rows
@@ -104,3 +107,8 @@ def frames(
     ):
         write_rows(COLUMNS, frame_rows(files, settings, progress), stream)
     print(csv)
+
+
+def _no_blas_pool() -> None:
+    """Before numpy loads. No matrix here is large enough to share out, and idle threads spin."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -137,7 +137,7 @@ class Commands:
         return self._timeline(self._export(".fcpxml"))
 
     def export_mp4(self):
-        return self._with_timecode(self._export(".mp4"))
+        return self._with_timecode(self._export(" cut.mp4"))
 
     def export_uncut(self):
         return watch(self._export(" uncut.mp4", "none"))
@@ -226,7 +226,8 @@ class Commands:
         else:
             timeline = read_timeline(path, rate)
             frames = frames_on(timeline.video_tracks()[0], self._start)
-            assert all(frames_on(track, self._start) == frames for track in timeline.audio_tracks())
+            for track in timeline.audio_tracks():  # In an EDL, a cross-fade moves its cut by a frame.
+                assert np.count_nonzero(np.subtract(frames_on(track, self._start), frames)) <= 1
             links = [clip.media_reference.target_url for clip in timeline.find_clips()]
         found = {Path(unquote(urlsplit(link).path, errors="surrogateescape")) for link in links}
         sized = re.search(r'width(?:>|=")(\d+)\D+(\d+)', path.read_text()) if "xml" in path.suffix else None

@@ -107,8 +107,8 @@ def make_variants(plain, names=NAMES):
 
 
 def tolerance_of(name):
-    """Tone mapping rolls highlights off, and a nod cannot be seen between pictures that lie far apart."""
-    if "variable" in name:
+    """Tone mapping rolls highlights off. Fewer pictures hide nods, and a smaller face reads less surely."""
+    if "variable" in name or "size change" in name:
         return Tolerance(slack=2)
     return Tolerance(colour=6) if "hlg" in name or "pq" in name else Tolerance()
 

@@ -10,7 +10,7 @@ _UNCHANGED = Change(eyes=0.4, mouth=0.4, face=0.3)
 _ABRUPT = 1.1
 _LONGEST_CARRY_S = 1.0
 # A blink gets the network at once, out of an allowance, so that a restless face cannot run up the cost.
-_EYE_RUNS_PER_S, _EYE_RUNS_SAVED = 2.0, 6.0
+_EYE_RUNS_PER_S, _EYE_RUNS_SAVED = 2.0, 15.0
 
 
 class Sighting(NamedTuple):
