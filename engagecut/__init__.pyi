@@ -5,6 +5,8 @@ from .editors.export.project import export as export
 from .editors.grading.apply import apply_grade as apply_grade
 from .editors.grading.context.style import context_grade as context_grade
 from .editors.grading.reverse.design import reverse_grade as reverse_grade
+from .editors.restyle.api import restyle as restyle
+from .editors.restyle.shot import restyle_shot as restyle_shot
 from .editors.suggest import suggest as suggest
 from .editors.transitions.api import transitions as transitions
 from .errors import EngagecutError as EngagecutError

@@ -47,6 +47,7 @@ def suggest(
     import shlex
 
     from engagecut.editors.suggest import suggest as find
+    from engagecut.editors.thumbnails import FOLDER, thumbnails_of
 
     with progress_bar() as progress:
         found = find(video, audience, out, subtitles or (), progress)
@@ -58,5 +59,7 @@ def suggest(
     for text in found.notes:
         note(text)
     print(f"{len(found)} suggestion{'' if len(found) == 1 else 's'} in {out / 'suggestions.json'}")
+    if thumbnails_of(found):
+        note(f"Stills of the moments that held the audience are in {out / FOLDER}, for `engagecut restyle`.")
     if found:
         note(f"Next: engagecut export {shlex.quote(str(out))} --accept {found[0].id} --to recut.mp4")

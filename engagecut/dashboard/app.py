@@ -25,6 +25,7 @@ _MENU = {
         "preferences": "Grading taste",
         "transitions": "Transitions",
         "camera": "Camera moves",
+        "restyle": "Restyle",
     },
 }
 _UNLISTED = {"report": "Report", "review": "Review"}

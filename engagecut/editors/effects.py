@@ -8,7 +8,7 @@ from engagecut.editors.native import Native
 from engagecut.editors.timeline.model import Edit
 from engagecut.errors import EngagecutError
 
-_PACKAGES = {"grade": "grading", "camera": "camera"}
+_PACKAGES = {"grade": "grading", "restyle": "restyle", "camera": "camera"}
 
 
 def effect_of(edit: Edit, width: int, height: int) -> Effect:

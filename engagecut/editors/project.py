@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -12,8 +13,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from engagecut.editors.contract import Suggestion
 from engagecut.editors.subtitles import Subtitles, read_subtitles
+from engagecut.editors.thumbnails import thumbnails_of, write_thumbnails
 from engagecut.errors import EngagecutError
-from engagecut.files import output_folder
+from engagecut.files import output_file, output_folder
 from engagecut.media.probe import MediaInfo, probe
 from engagecut.records import Record
 from engagecut.versions import refuse_newer_record
@@ -31,6 +33,7 @@ class _Manifest(Record):
     """Finds the video again when it has been moved together with the folder."""
     fingerprint: str
     subtitles: tuple[Subtitles, ...] = ()
+    shot_ends: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Project:
     media: MediaInfo
     suggestions: list[Suggestion]
     subtitles: tuple[Subtitles, ...]
+    shots: tuple[range, ...]
+    """Empty where the video was not measured."""
 
 
 def fingerprint(path: Path) -> str:
@@ -53,7 +58,11 @@ def fingerprint(path: Path) -> str:
 
 
 def save_project(
-    folder: Path, info: MediaInfo, suggestions: Sequence[Suggestion], subtitles: Sequence[Path] = ()
+    folder: Path,
+    info: MediaInfo,
+    suggestions: Sequence[Suggestion],
+    subtitles: Sequence[Path] = (),
+    shots: Sequence[range] = (),
 ) -> None:
     source = info.path.resolve()
     same_drive = source.anchor == folder.resolve().anchor
@@ -62,10 +71,17 @@ def save_project(
         relative_source=os.path.relpath(source, folder.resolve()) if same_drive else source.name,
         fingerprint=fingerprint(source),
         subtitles=tuple(read_subtitles(path) for path in subtitles),
+        shot_ends=tuple(shot.stop for shot in shots),
     )
     with output_folder(folder, [source, *subtitles]) as scratch:
         (scratch / "project.json").write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
-        (scratch / "suggestions.json").write_bytes(_SUGGESTIONS.dump_json(list(suggestions), indent=2))
+        save_suggestions(scratch, suggestions)
+        write_thumbnails(info, thumbnails_of(suggestions), scratch)
+
+
+def save_suggestions(folder: Path, suggestions: Sequence[Suggestion]) -> None:
+    with output_file(folder / "suggestions.json") as scratch:
+        scratch.write_bytes(_SUGGESTIONS.dump_json(list(suggestions), indent=2))
 
 
 def load_project(folder: Path, source: Path | None = None) -> Project:
@@ -81,7 +97,8 @@ def load_project(folder: Path, source: Path | None = None) -> Project:
         raise EngagecutError(f"The video {places[0]} is not there. Put it back, or name it with --source.")
     for place in found:
         if fingerprint(place) == manifest.fingerprint:
-            return Project(folder, probe(place.resolve()), suggestions, manifest.subtitles)
+            shots = tuple(range(*edges) for edges in pairwise([0, *manifest.shot_ends]))
+            return Project(folder, probe(place.resolve()), suggestions, manifest.subtitles, shots)
     raise EngagecutError(
         f"{found[0]} has changed since it was analysed, so the suggestions may not fit its frames. "
         "Put the original back, or run `engagecut suggest` again."

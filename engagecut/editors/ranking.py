@@ -11,6 +11,7 @@ from engagecut import editors
 from engagecut.editors.causes import Causes
 from engagecut.editors.contract import Advisor, Finding, Footage, Proposal, Suggestion
 from engagecut.editors.spans import frames_of, overlap
+from engagecut.editors.thumbnails import best_frame
 from engagecut.editors.transitions.advise import after_trim
 from engagecut.editors.trim import propose_trim
 from engagecut.media.probe import MediaInfo
@@ -35,7 +36,7 @@ def propose(
     for finding in findings:
         others = [frames_of(other) for other in findings if other is not finding]
         if finding.kind == "peak":
-            own: Proposal | None = _keep(finding, causes.of(finding))
+            own: Proposal | None = _keep(footage, finding, causes.of(finding))
         elif own := propose_trim(footage, finding, causes.of(finding), [*spared, *others]):
             spared.append(frames_of(own))
         gentler = [proposal for about, proposal in offers if about == finding]
@@ -86,7 +87,7 @@ def _finding(info: MediaInfo, stretch: Stretch) -> Finding | None:
     )
 
 
-def _keep(peak: Finding, cause: str) -> Proposal:
+def _keep(footage: Footage, peak: Finding, cause: str) -> Proposal:
     action = "Keep this as it is. Once accepted, no trim may cut into it."
     return Proposal(
         kind="keep",
@@ -95,6 +96,7 @@ def _keep(peak: Finding, cause: str) -> Proposal:
         cause=cause,
         action=action,
         fit=0.5,
+        edit={"thumbnail_frame": best_frame(footage, frames_of(peak))},
     )
 
 

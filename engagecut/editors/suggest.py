@@ -8,7 +8,7 @@ from engagecut.editors.footage import measure_footage
 from engagecut.editors.project import save_project
 from engagecut.editors.ranking import finish, propose
 from engagecut.editors.subtitles import read_subtitles
-from engagecut.files import output_folder
+from engagecut.files import output_folder, require_writable_name
 from engagecut.media.probe import probe
 from engagecut.progress import Progress, silent, span
 from engagecut.streaming.audience.evidence import weigh
@@ -43,17 +43,19 @@ def suggest(
     for path in subtitle_paths:
         read_subtitles(path)
     if out is not None:
+        require_writable_name(info.path)
         with output_folder(Path(out)):
             pass
     progress(0, "Reading the audience")
     evidence = weigh(*read_audience(_paths(audience), float(frames / rate)))
     found: list[Suggestion] = []
+    shots: Sequence[range] = ()
     if evidence.stretches:
         footage = measure_footage(info, span(progress, 0.05, 0.95))
         progress(0.95, "Choosing edits")
-        found = finish(footage, propose(footage, evidence.stretches))
+        found, shots = finish(footage, propose(footage, evidence.stretches)), footage.shots
     if out is not None:
-        save_project(Path(out), info, found, subtitle_paths)
+        save_project(Path(out), info, found, subtitle_paths, shots)
     return Suggestions(found, evidence.notes)
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pandas as pd
+import torch
 
 import engagecut
 from engagecut.accounts.backup import MANIFEST, back_up
@@ -23,6 +24,9 @@ from engagecut.editors.camera.presets import preset
 from engagecut.editors.grading.operations import OPERATIONS
 from engagecut.editors.grading.recipe import Recipe
 from engagecut.editors.grading.reverse.train import train_reverse
+from engagecut.editors.restyle.effect import edit_of
+from engagecut.editors.restyle.field import CHANNELS, KNOTS, STEADY_CELLS
+from engagecut.editors.restyle.training.run import train_restyle
 from engagecut.editors.transitions.learned.run import train
 from engagecut.editors.transitions.style import Style, save_style
 from engagecut.media.images import save_image
@@ -116,6 +120,17 @@ def models(work, out):
     train(corpus, work / "no styles", steps=30, style_videos=1)[0].save(out / "transitions.pt")
 
 
+def restyle(work, out):
+    """Barely trained networks, and an edit that lifts black by 0.1 and leaves white alone."""
+    for seed in range(5):
+        save_image(work / "paintings" / f"{seed}.png", picture(seed))
+    train_restyle(work / "paintings", [out / "cut.mp4"], out / "restyle", False, steps=30, batch=4)
+    field = torch.zeros(1, CHANNELS, STEADY_CELLS, STEADY_CELLS)
+    field[0, :KNOTS] = torch.linspace(0.1, 0, KNOTS).view(-1, 1, 1)
+    field[0, 2 * (KNOTS + 2) :][:KNOTS, :, 2:] = 0.05  # The right half is redder.
+    (out / "restyle" / "edit.json").write_text(json.dumps(edit_of(field)))
+
+
 def main(out, *parts):
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
@@ -123,7 +138,7 @@ def main(out, *parts):
         if not (out / "cut.mp4").exists():
             small_film(work, out / "cut.mp4")
         small_files(out)
-        for part in (project, server, models):
+        for part in (project, server, models, restyle):
             if part.__name__ in parts or not parts:
                 part(work, out)
 

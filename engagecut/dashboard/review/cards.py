@@ -96,7 +96,8 @@ def _card(desk: Desk, reviewed: Reviewed) -> None:
     if "outdated" in each.evidence:
         st.caption(":material/history: The audience so far no longer supports this. Your decision stands.")
     elif not reviewed.requires:
-        st.caption(f":material/groups: {plain(each.evidence['summary'])}")
+        icon = "palette" if "requested" in each.evidence else "groups"
+        st.caption(f":material/{icon}: {plain(each.evidence['summary'])}")
     row = st.container(horizontal=True, gap="xxsmall")
     for label, decision in _CHOICES[reviewed.decision == "open"].items():
         if row.button(label, key=f"{label}-{key}", type="primary" if label == "Accept" else "secondary"):

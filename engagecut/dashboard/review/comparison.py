@@ -7,11 +7,10 @@ import streamlit as st
 from engagecut.dashboard.context import context
 from engagecut.dashboard.review.desk import Desk
 from engagecut.dashboard.widgets.links import link_to
+from engagecut.dashboard.widgets.live_chart import CLOCK_LABELS
 from engagecut.dashboard.widgets.text import plain
 from engagecut.editors.screening.overview import compare_screenings, comparison_rows
 from engagecut.store.screenings import Screening, related_screenings
-
-_CLOCK = "floor(datum.value / 60) + ':' + pad(datum.value % 60, 2, '0', 'left')"
 
 
 def comparison(desk: Desk) -> None:
@@ -43,6 +42,7 @@ def _compared(
 
 def _chart(rows: list[dict[str, Any]]) -> dict[str, Any]:
     cut = {"field": "cut", "type": "nominal", "title": None}
+    colour = {**cut, "scale": {"range": ["#8a949e", "#3a8fad"]}}
     time = {"field": "second", "type": "quantitative", "title": "Time in the new cut"}
     level = {"type": "quantitative", "title": "Against own level"}
     band = {
@@ -54,12 +54,17 @@ def _chart(rows: list[dict[str, Any]]) -> dict[str, Any]:
         "encoding": {
             "y": {"field": "low", **level},
             "y2": {"field": "high"},
-            "fill": {**cut, "legend": None},
+            "color": {**colour, "legend": None},
         },
     }
-    line = {"mark": "line", "encoding": {"y": {"field": "mean", **level}, "stroke": cut, "strokeDash": cut}}
+    key = {
+        "color": {**colour, "legend": {"orient": "top"}},
+        "strokeDash": {**cut, "legend": {"orient": "top"}},
+    }
+    line = {"mark": "line", "encoding": {"y": {"field": "mean", **level}, **key}}
     both = {
         "data": {"values": rows},
-        "encoding": {"x": {**time, "axis": {"labelExpr": _CLOCK, "tickMinStep": 1}}},
+        "encoding": {"x": {**time, "axis": {"labelExpr": CLOCK_LABELS, "tickMinStep": 1}}},
     }
-    return {"layer": [{**both, "layer": [band, line]}], "description": "Both audiences, with 95% intervals"}
+    layers = {**both, "layer": [band, line], "resolve": {"scale": {"color": "independent"}}}
+    return {"layer": [layers], "description": "Both audiences, with 95% intervals"}

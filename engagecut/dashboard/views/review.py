@@ -10,6 +10,7 @@ from engagecut.dashboard.review.comparison import comparison
 from engagecut.dashboard.review.desk import change, read_desk
 from engagecut.dashboard.review.player import player
 from engagecut.dashboard.review.protect import protect_tab
+from engagecut.dashboard.review.restyle import restyle_tab
 from engagecut.dashboard.review.result import export_tab
 from engagecut.dashboard.widgets.job import job_status
 from engagecut.dashboard.widgets.text import plain
@@ -41,8 +42,10 @@ def show() -> None:
         first = st.session_state.setdefault(
             desk.key("first-tab"), "Suggestions" if desk.review else "Audience"
         )
-        tabs = st.tabs(["Audience", "Suggestions", "Protect", "Export"], default=first)
-        for tab, fill in zip(tabs, (audience_tab, suggestions_tab, protect_tab, export_tab), strict=True):
+        tabs = st.tabs(["Audience", "Suggestions", "Restyle", "Protect", "Export"], default=first)
+        for tab, fill in zip(
+            tabs, (audience_tab, suggestions_tab, restyle_tab, protect_tab, export_tab), strict=True
+        ):
             with tab:
                 fill(desk)
     comparison(desk)

@@ -25,8 +25,8 @@ class Reviewed:
 
     @property
     def settled(self) -> bool:
-        """The editor has decided on it or set its range, so new evidence does not move it."""
-        return self.decision != "open" or "adjusted" in self.suggestion.evidence
+        """The editor has decided on it, set its range or asked for it, so new evidence does not move it."""
+        return self.decision != "open" or not {"adjusted", "requested"}.isdisjoint(self.suggestion.evidence)
 
 
 def read_review(connection: Connection, screening_id: str) -> list[Reviewed]:
@@ -67,7 +67,8 @@ def carry_over(earlier: Sequence[Reviewed], fresh: Sequence[Suggestion]) -> list
             name = name or _unused(new.id, used | set(result))
             result[name] = new.model_copy(update={"id": name})
     for old in (each.suggestion for each in earlier if each.settled):
-        result.setdefault(old.id, old.model_copy(update={"evidence": old.evidence | {"outdated": True}}))
+        marks = {} if "requested" in old.evidence else {"outdated": True}
+        result.setdefault(old.id, old.model_copy(update={"evidence": old.evidence | marks}))
     return list(result.values())
 
 

@@ -1,4 +1,4 @@
-"""Works a screening's suggestions out again from all of its audience, without decoding its video."""
+"""Works a screening's suggestions out again from all of its audience, without measuring its video again."""
 
 import time
 
@@ -7,6 +7,7 @@ from sqlalchemy import Engine
 from engagecut.editors.ranking import finish, propose
 from engagecut.editors.screening.decisions import Reviewed, carry_over, read_review, write_review
 from engagecut.editors.screening.measurements import load_footage
+from engagecut.editors.thumbnails import thumbnails_of, write_thumbnails
 from engagecut.settings import Settings
 from engagecut.store.screenings import change_screening, read_screening
 from engagecut.store.viewings import mark_read
@@ -24,6 +25,7 @@ def refresh(db: Engine, settings: Settings, screening_id: str) -> None:
     evidence = weigh(audience, Retention(**screening.retention) if screening.retention else None)
     footage = load_footage(settings, screening)
     fresh = propose(footage, evidence.stretches, [range(*part) for part in screening.protected])
+    write_thumbnails(footage.media, thumbnails_of(fresh), settings.folder("screenings", screening_id))
     with db.begin() as connection:
         read_screening(connection, screening_id, lock=True)
         earlier = read_review(connection, screening_id)

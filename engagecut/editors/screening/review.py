@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from engagecut.editors.contract import Suggestion
 from engagecut.editors.screening.decisions import Decision, Reviewed, accepted, read_review, write_review
 from engagecut.editors.spans import frames_of, overlap
 from engagecut.editors.timeline.combine import combine
@@ -23,6 +24,21 @@ def decide(connection: Connection, screening_id: str, info: MediaInfo, name: str
     review = [replace(each, decision=decision) if each is chosen else each for each in review]
     if decision == "accepted":
         _check(info, review, protected)
+    write_review(connection, screening_id, review)
+
+
+def add_requested(connection: Connection, screening_id: str, info: MediaInfo, new: Suggestion) -> None:
+    """Accepts an edit that the editor made, in place of an earlier one of its kind on those frames."""
+    protected, review = _locked(connection, screening_id)
+    review = [
+        each
+        for each in review
+        if each.suggestion.kind != new.kind or not overlap(frames_of(each.suggestion), frames_of(new))
+    ]
+    rank = 1 + max((each.suggestion.rank for each in review), default=0)
+    review = [each for each in review if each.suggestion.id != new.id]
+    review.append(Reviewed(new.model_copy(update={"rank": rank}), "accepted"))
+    _check(info, review, protected)
     write_review(connection, screening_id, review)
 
 

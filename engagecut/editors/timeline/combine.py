@@ -18,7 +18,7 @@ from engagecut.media.timecode import Clock, clock_of
 from engagecut.records import Record
 from engagecut.reports.shared import Shared
 
-EFFECT_KINDS = ("grade", "camera")
+EFFECT_KINDS = ("grade", "restyle", "camera")
 """In the order in which they apply to one frame."""
 
 
@@ -114,8 +114,6 @@ def without_clashes(info: MediaInfo, suggestions: Sequence[Suggestion]) -> tuple
 
 
 def _check(edit: Proposal, total: int, clock: Clock) -> None:
-    if edit.kind not in (*EFFECT_KINDS, "trim", "keep", "transition"):
-        raise EngagecutError(f"This version cannot apply {_name(edit, clock)}. Accept the others without it.")
     shortest = 0 if edit.kind == "transition" else 1
     if not 0 <= edit.start_frame <= edit.end_frame - shortest <= total - shortest:
         raise EngagecutError(

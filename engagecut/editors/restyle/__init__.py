@@ -1,0 +1,1 @@
+"""Restyles a picture towards an attribute: BAE and ABAE (Bayesian style generation)."""
