@@ -23,8 +23,9 @@ from engagecut.media.filters import FilterChain
 from engagecut.media.images import load_image, save_image
 from engagecut.media.probe import probe
 from engagecut.media.reader import read_frames
-from tests.support.server import ENGAGECUT
 
+# Not from `tests`, which color-matcher hides with a package of the same name.
+ENGAGECUT = Path(sys.executable).with_name("engagecut")
 WAVE = 0.04 * np.sin(np.arange(18))
 LOOK = Recipe.of({"exposure": 0.4, "shadows": 0.4, "saturation": 0.2, "colour_curves": WAVE})
 
