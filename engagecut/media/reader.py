@@ -167,7 +167,8 @@ class _Pictures:
             *(tone_map_filters(video.transfer) if video.hdr else []),
         )
         self._chain = FilterChain(*filters, threads=0) if filters else None
-        self._clock, self._origin_s, self._video = StreamClock(container), float(info.origin_s), video
+        self._clock = StreamClock(container, video.offsets_s)  # A decoder may lose a frame at a splice.
+        self._origin_s, self._video = float(info.origin_s), video
         self._count, self._last_s = 0, -1.0
         self.ended_s = 0.0
 
