@@ -13,6 +13,8 @@ from tests.support.services import Postgres
 os.environ["ENGAGECUT_FULL_PACK_URL"] = "http://127.0.0.1:9/face_landmarker.task"
 os.environ["ENGAGECUT_MEDIA_ADDRESSES"] = "127.0.0.1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# Tests run side by side, and threads that spin for a busy core would slow them all.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

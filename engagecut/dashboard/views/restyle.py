@@ -99,7 +99,7 @@ def _show_variants(job: Job) -> None:
     for note in result.notes:
         (st.info if result.beats_original else st.warning)(plain(note))
     st.caption(
-        f"Each gain over the original is judged by {result.judge}, which the search never asked. "
+        f"Each gain over the original is by {result.judge}, which saw these only after the search. "
         "It is a model’s opinion: no audience has seen these."
     )
     cells = [cell for _ in range(len(result.variants) // _COLUMNS + 1) for cell in st.columns(_COLUMNS)]
