@@ -191,7 +191,7 @@ def restyle(matrix):
     def restyled(path):
         folder = matrix.folder / "restyled" / path.name
         Commands(path, matrix.plain, folder, path.stem).suggest()
-        search = ("--for", "warm", "--count", 1, "--evaluations", 32)
+        search = ("--for", "warm", "--count", 1, "--evaluations", 128)
         run("restyle", folder / f"{path.stem} edit", "--at", 1, *search, "--out", folder / path.stem)
         image = Image.open(folder / path.stem / "01.jpg").convert("L")
         light = thumbnail(np.array(image))
