@@ -162,10 +162,10 @@ def speed(data, *names):
 def sheet(data):
     """Writes the manual's examples, from public-domain photos that scikit-image ships."""
     cells = []
-    for name in ("astronaut.png", "rocket.jpg", "coffee.png", "chelsea.png"):
+    for name in ("astronaut.png", "rocket.jpg", "coffee.png"):
         source = shipped("scikit-image", name)
         cells.append((load_image(source).rgb8, "Original"))
-        for words in ("scary", "calm", "warm", "memorable"):
+        for words in ("scary", "calm", "memorable"):
             with tempfile.TemporaryDirectory() as folder:
                 best = engagecut.restyle(source, words, folder).variants[0]
                 cells.append((load_image(Path(folder, best.file)).rgb8, f"{words}  {best.gain:+.2f}"))
@@ -174,7 +174,7 @@ def sheet(data):
         (cv2.resize(rgb[: rgb.shape[1] * 2 // 3], (480, 320), interpolation=cv2.INTER_AREA), text)
         for rgb, text in cells
     ]
-    page = cv2.resize(contact_sheet(alike, 5), None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA)
+    page = cv2.resize(contact_sheet(alike, 4), None, fx=0.8, fy=0.8, interpolation=cv2.INTER_AREA)
     cv2.imwrite("docs/images/restyle-examples.jpg", page[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])
 
 
