@@ -114,7 +114,7 @@ def gains(data, *names):
             rgb = load_image(path).rgb8
             picture = as_tensor(rgb)
             scene, canvas = Scene(networks, picture, find_faces(rgb, load_settings())), Canvas(picture)
-            student, original = distil(attribute, scene, picture, 0), attribute.score(picture)
+            student, original = distil(attribute, scene, 0), attribute.score(picture)
             for method, run in methods.items():
                 if run is None:
                     fields = scene.fields(real[0][torch.randperm(32)[:10]], torch.full([10], 0.5))

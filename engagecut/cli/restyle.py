@@ -11,6 +11,14 @@ from engagecut.errors import EngagecutError
 app = typer.Typer()
 
 
+def _seconds(text: str) -> float:
+    minutes, _, seconds = text.rpartition(":")
+    try:
+        return 60 * int(minutes or 0) + float(seconds)
+    except ValueError:
+        raise typer.BadParameter("Write the time from the cut's start as 68.5 or 1:08.5.") from None
+
+
 @app.command()
 def restyle(
     image: Annotated[Path, typer.Argument(help="A picture, or with --at a folder that `suggest` wrote.")],
@@ -23,17 +31,21 @@ def restyle(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="For the variants, sheet.jpg and scores.json.")],
     at: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="Restyle the shot that shows at this time, for `export`."),
+        typer.Option(
+            metavar="[M:]SECONDS",
+            parser=_seconds,
+            help="Restyle the shot that shows at this time, for `export`.",
+        ),
     ] = None,
     ratings: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Learn the attribute from columns `file` and `rating`.")
     ] = None,
-    count: Annotated[int | None, typer.Option(help="How many variants; 10 by default.")] = None,
+    count: Annotated[int | None, typer.Option(help="How many variants, up to 30; 10 by default.")] = None,
     strength: Annotated[
         float | None, typer.Option(help="From 0 to 1. By default it is searched too.")
     ] = None,
     sampler: Literal["langevin", "metropolis", "hamiltonian"] = "langevin",
-    evaluations: Annotated[int | None, typer.Option(help="How many styles to try; 640 by default.")] = None,
+    evaluations: Annotated[int | None, typer.Option(help="Styles to try, from 128; 640 by default.")] = None,
     seed: Annotated[int, typer.Option(help="Another seed gives other variants.")] = 0,
     weights: Annotated[Path | None, typer.Option(help="A folder that `train restyle` wrote.")] = None,
 ) -> None:

@@ -47,6 +47,12 @@ class Photo:
     def rgb8(self) -> NDArray[np.uint8]:
         return _eight_bits(self.rgb)
 
+    @property
+    def backdrop(self) -> str:
+        """The colour on which a transparent picture shows best: a white title would vanish on white."""
+        shown = None if self.alpha is None else _eight_bits(self.alpha) // 128
+        return "black" if shown is not None and np.mean(cv2.mean(self.rgb8, shown)[:3]) > 110 else "white"
+
 
 def is_image(path: Path) -> bool:
     return path.suffix.lower() in FORMATS
@@ -107,12 +113,12 @@ def save_image(path: Path, rgb: NDArray[Any], alpha: NDArray[Any] | None = None)
             raise EngagecutError(f"{kind} cannot hold this image ({error}). Save it as PNG.") from error
 
 
-def flattened(rgb: NDArray[Any], alpha: NDArray[Any] | None) -> NDArray[np.uint8]:
-    """In 8 bits, laid on white."""
+def flattened(rgb: NDArray[Any], alpha: NDArray[Any] | None, backdrop: str = "white") -> NDArray[np.uint8]:
+    """In 8 bits."""
     if alpha is None:
         return _eight_bits(rgb)
     image, mask = (Image.fromarray(_eight_bits(each)) for each in (rgb, alpha))
-    return np.array(Image.composite(image, Image.new("RGB", image.size, "white"), mask))
+    return np.array(Image.composite(image, Image.new("RGB", image.size, backdrop), mask))
 
 
 def _eight_bits(pixels: NDArray[Any]) -> NDArray[np.uint8]:

@@ -88,7 +88,7 @@ def test_the_guard_refuses_flat_inverted_burnt_and_faceless_pictures(scene):
 
 @pytest.fixture(scope="module")
 def redder(scene):
-    return distil(REDNESS, scene, as_tensor(portrait()), seed=0)
+    return distil(REDNESS, scene, seed=0)
 
 
 def test_a_judge_is_distilled_into_a_student_that_ranks_other_styles(scene, redder):

@@ -20,7 +20,7 @@ from engagecut.editors.restyle.student import LESSONS
 from engagecut.errors import EngagecutError
 from engagecut.media.images import load_image, save_image
 from engagecut.models.face import find_faces
-from tests.support.media import portrait
+from tests.support.media import face_clip, portrait
 from tests.support.server import engagecut as command
 
 QUICK = {"evaluations": 128, "count": 2, "sampler": "metropolis"}
@@ -95,6 +95,23 @@ def test_transparency_and_16_bits_are_kept(tmp_path, monkeypatch):
     written = load_image(tmp_path / "d" / result.variants[0].file)
     assert written.rgb.dtype == np.uint16
     assert np.array_equal(written.alpha, alpha)
+
+
+def test_a_white_title_is_judged_on_black_that_no_style_changes(tmp_path, monkeypatch):
+    shown = judged_by(monkeypatch, lambda pictures: pictures[:, 0].mean((1, 2)))
+    alpha = np.zeros((200, 400), np.uint8)
+    alpha[60:140, 100:300] = 255
+    save_image(tmp_path / "title.png", np.full((200, 400, 3), 230, np.uint8), alpha)
+    engagecut.restyle(tmp_path / "title.png", "red", tmp_path / "d", **QUICK)
+    assert max(float(each[:, :20].max()) for each in shown) == 0
+    assert shown[-1].max() > 0.5
+
+
+def test_a_video_or_a_variant_that_would_be_replaced_is_refused_before_the_search(photo, tmp_path):
+    with pytest.raises(EngagecutError, match=r"is a video.*--at"):
+        engagecut.restyle(face_clip(), "calm", tmp_path / "d")
+    with pytest.raises(EngagecutError, match="would replace"):
+        engagecut.restyle(photo.rename(tmp_path / "01.jpg"), "calm", tmp_path)
 
 
 def test_a_look_that_loses_a_face_is_left_out(photo, tmp_path, monkeypatch):

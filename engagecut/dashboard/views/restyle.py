@@ -102,7 +102,11 @@ def _show_variants(job: Job) -> None:
         f"Each gain over the original is by {result.judge}, which saw these only after the search. "
         "It is a model’s opinion: no audience has seen these."
     )
-    cells = [cell for _ in range(len(result.variants) // _COLUMNS + 1) for cell in st.columns(_COLUMNS)]
+    cells = [
+        cell
+        for _ in range(len(result.variants) // _COLUMNS + 1)
+        for cell in st.columns(_COLUMNS, gap="large")
+    ]
     cells[0].image(file_url("jobs", job.id, preview_name(0)), width="stretch")
     cells[0].markdown("**Original**")
     for cell, variant in zip(cells[1:], result.variants, strict=False):

@@ -57,8 +57,10 @@ def detail_of(luma: Tensor) -> Tensor:
 class Canvas:
     """Pictures, ready to take fields. One picture takes any number of them."""
 
-    def __init__(self, pictures: Tensor) -> None:
+    def __init__(self, pictures: Tensor, alpha: Tensor | None = None) -> None:
+        """Where `alpha`, of any size, is zero, the pictures show a backdrop that no field changes."""
         self.pictures, self._ycc = pictures, to_ycc(pictures)
+        self._alpha = None if alpha is None else functional.adaptive_avg_pool2d(alpha, pictures.shape[2:])
         luma = self._ycc[:, :1]
         knots = torch.arange(KNOTS).to(pictures).view(1, -1, 1, 1)
         nearness = (1 - (luma * (KNOTS - 1) - knots).abs()).relu()
@@ -70,7 +72,8 @@ class Canvas:
         mixes, contrast = _stretched(fields, self.pictures).split(CHANNELS - 1, 1)
         change = (mixes.unflatten(1, (3, KNOTS + 2)) * self._terms).sum(2)
         texture = contrast.clamp(min=_SOFTEST) * self._detail
-        return self.pictures + torch.einsum("ij,bjhw->bihw", _TO_RGB.to(change), change) + texture
+        change = torch.einsum("ij,bjhw->bihw", _TO_RGB.to(change), change) + texture
+        return self.pictures + (change if self._alpha is None else change * self._alpha)
 
 
 def _stretched(planes: Tensor, over: Tensor) -> Tensor:

@@ -49,10 +49,11 @@ def judge_looks(
     attribute, notes = _attribute(request, settings, span(progress, 0, 0.15))
     rgb = shrink(photo.rgb, PREVIEW_SIDE)
     alpha = None if photo.alpha is None else shrink(photo.alpha, PREVIEW_SIDE)
-    original, finish = flattened(rgb, alpha), Finisher(rgb)
+    backdrop, finish = photo.backdrop, Finisher(rgb)
+    original = flattened(rgb, alpha, backdrop)
     picture, faces = as_tensor(original), find_faces(original, settings)
-    scene = Scene(networks, picture, faces, steady)
-    trials = Trials(scene, distil(attribute, scene, picture, request.search.seed, span(progress, 0.15, 0.55)))
+    scene = Scene(networks, picture, faces, steady, None if alpha is None else as_tensor(alpha[..., None]))
+    trials = Trials(scene, distil(attribute, scene, request.search.seed, span(progress, 0.15, 0.55)))
     search(trials, request.search, span(progress, 0.55, 0.85))
 
     original_score, judged = float(attribute.score(picture)), list[Judged]()
@@ -60,7 +61,7 @@ def judge_looks(
         if len(judged) == request.search.count:
             break
         progress(0.85 + 0.15 * len(judged) / request.search.count, f"Asking {attribute.judge}")
-        preview = flattened(finish(look.field), alpha)
+        preview = flattened(finish(look.field), alpha, backdrop)
         if _faces_survive(faces, preview, settings):
             judged.append(Judged(look, float(attribute.score(as_tensor(preview))) - original_score, preview))
     return Verdict(attribute, original, original_score, sorted(judged, key=lambda each: -each.gain), notes)

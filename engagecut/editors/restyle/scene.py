@@ -16,6 +16,7 @@ LEAST_DIFFERENCE = 0.035
 """Between any two results: the root mean square of their colours' difference, about 9 of 255 levels."""
 _LEAST_SHARE = 0.55
 """Bold looks must differ by more: this share of how far the better one is from the original."""
+_JUDGED_SIDE = 256
 _MARGIN = SIDE // 8
 
 
@@ -30,10 +31,15 @@ class Look:
 
 class Scene:
     def __init__(
-        self, networks: Networks, picture: Tensor, faces: Sequence[Box] = (), steady: bool = False
+        self,
+        networks: Networks,
+        picture: Tensor,
+        faces: Sequence[Box] = (),
+        steady: bool = False,
+        alpha: Tensor | None = None,
     ) -> None:
         self.networks, self._steady = networks, steady
-        self.canvas = Canvas(resized(picture))
+        self.canvas, self.judged = (Canvas(resized(picture, side), alpha) for side in (SIDE, _JUDGED_SIDE))
         self.guard = Guard(self.canvas.pictures, faces)
         self._features = networks.painter.encode(self.canvas.pictures)
         self._at_rest = self._embed(self.canvas.pictures)

@@ -8,7 +8,6 @@ from sklearn.linear_model import RidgeCV
 from torch import Tensor
 
 from engagecut.editors.restyle.attributes import Attribute
-from engagecut.editors.restyle.field import Canvas, resized
 from engagecut.editors.restyle.networks import LATENT
 from engagecut.editors.restyle.scene import Scene
 from engagecut.progress import Progress, silent
@@ -18,11 +17,11 @@ _DRAWS = 192
 
 
 def distil(
-    attribute: Attribute, scene: Scene, picture: Tensor, seed: int, progress: Progress = silent
+    attribute: Attribute, scene: Scene, seed: int, progress: Progress = silent
 ) -> Callable[[Tensor], Tensor]:
     """From restyles of the scene's small copy to the gain that the judge is expected to give them."""
     fields, moves = _lessons(scene, seed)
-    canvas, scores = Canvas(resized(picture, 256)), list[Tensor]()
+    canvas, scores = scene.judged, list[Tensor]()
     for part in fields.split(4):
         progress(4 * len(scores) / LESSONS, f"Learning from {attribute.judge}")
         scores.append(attribute.score(canvas.paint(part).clamp(0, 1)))

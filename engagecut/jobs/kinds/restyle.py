@@ -46,8 +46,11 @@ def run(job: JobContext) -> dict[str, Any]:
             # What is learnt of a user's pictures must not outlast them in the server's cache.
             request = request.model_copy(update={"rated": rated, "cache_dir": Path(scratch)})
         result = restyle_into(job.folder, photo, request, shot is not None, job.settings, job.progress)
-    save_image(job.folder / preview_name(0), shrink(flattened(photo.rgb, photo.alpha), _PREVIEW_SIDE))
+    backdrop = photo.backdrop
+    save_image(
+        job.folder / preview_name(0), shrink(flattened(photo.rgb, photo.alpha, backdrop), _PREVIEW_SIDE)
+    )
     for variant in result.variants:
         small = load_image(job.folder / variant.file, _PREVIEW_SIDE)
-        save_image(job.folder / preview_name(variant.rank), small.rgb, small.alpha)
+        save_image(job.folder / preview_name(variant.rank), flattened(small.rgb, small.alpha, backdrop))
     return {"restyled": result.model_dump(mode="json"), "shot": shot and [shot.start, shot.stop]}
