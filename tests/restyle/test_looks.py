@@ -76,12 +76,16 @@ def test_any_shape_can_be_finished(scene, shape):
     assert Finisher(rgb)(random_fields(scene, 1)).shape == rgb.shape
 
 
-def test_the_guard_refuses_flat_inverted_burnt_and_faceless_pictures(scene):
+def test_the_guard_refuses_flat_inverted_burnt_drowned_and_faceless_pictures(scene):
     original = scene.canvas.pictures
     faceless = original.clone()
     faceless[..., 16:46, 42:72] = 0.6
     cyan = torch.tensor([0.0, 1, 1]).view(1, 3, 1, 1).expand_as(original)
-    assert (scene.guard.harm(torch.cat([cyan, 1 - original, original + 0.4, faceless])) > 0).all()
+    drowned = original * torch.tensor([0.8, 0.8, 0.1]).view(3, 1, 1) + torch.tensor([0.2, 0.1, 0]).view(
+        3, 1, 1
+    )
+    assert Guard(drowned).harm(drowned) == 0
+    assert (scene.guard.harm(torch.cat([cyan, 1 - original, original + 0.4, drowned, faceless])) > 0).all()
     assert scene.guard.harm(torch.cat([original, original * 0.8 + 0.05])).tolist() == [0, 0]
     assert Guard(original).harm(faceless) == 0
 

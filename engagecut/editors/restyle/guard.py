@@ -14,6 +14,8 @@ _NOISE = 0.015**2
 LEAST_KEPT = 0.75
 LEAST_KEPT_OF_A_FACE = 0.85
 MOST_CLIPPED = 0.004
+MOST_CAST = 0.13
+"""Of the mean Cb and Cr. Past it a picture is drowned in one colour, unless it had that colour before."""
 
 
 def moments(originals: Tensor, restyled: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -31,7 +33,7 @@ def clipped(painted: Tensor) -> Tensor:
 
 class Guard:
     def __init__(self, original: Tensor, faces: Sequence[Box] = ()) -> None:
-        self._original = original
+        self._original, self._cast = original, _cast(original)[0]
         variance = moments(original, original)[0]
         # Windows count by how much there is to lose in them.
         weights = [variance / (variance + 4 * _NOISE) + 0.02]
@@ -52,5 +54,11 @@ class Guard:
 
     def harm(self, painted: Tensor) -> Tensor:
         """Zero for a result that may be offered."""
-        lost = (self._least - self.kept(painted.clamp(0, 1))).relu().amax(1)
-        return lost + 5 * (clipped(painted) - MOST_CLIPPED).relu()
+        restyled = painted.clamp(0, 1)
+        lost, cast = (self._least - self.kept(restyled)).relu().amax(1), _cast(restyled)
+        allowed = (functional.normalize(cast) @ self._cast + 0.03).clamp(min=MOST_CAST)
+        return lost + 5 * (clipped(painted) - MOST_CLIPPED).relu() + 2 * (cast.norm(dim=1) - allowed).relu()
+
+
+def _cast(pictures: Tensor) -> Tensor:
+    return to_ycc(pictures.mean((2, 3), keepdim=True))[:, 1:, 0, 0]
