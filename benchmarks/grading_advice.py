@@ -16,7 +16,7 @@ from engagecut.editors.footage import look_of, measure_footage
 from engagecut.editors.grading.advise import advise
 from engagecut.editors.grading.recipe import Recipe
 from engagecut.editors.grading.render import render
-from engagecut.editors.grading.stills import frame_at
+from engagecut.media.picking import pick_photos
 from engagecut.media.probe import probe
 
 FAULTS = {"darker": {"exposure": -1.5}, "flatter": {"contrast": -0.8}, "more": {"temperature": -0.5}}
@@ -31,7 +31,7 @@ def main(path: Path) -> None:
     print(f"untouched: {len(advice)} of {len(shots)} shots, in {time.process_time() - began:.2f} CPU s")
     for _, proposal in advice:
         print("  ", proposal.start_frame, proposal.fit, proposal.cause, proposal.action)
-    middles = [frame_at(footage.media, shot[len(shot) // 2], 128).rgb for shot in shots]
+    middles = [each.rgb for each in pick_photos(footage.media, (shot[len(shot) // 2] for shot in shots), 128)]
     for word, fault in FAULTS.items():
         found = 0
         for shot, dip, middle in zip(shots, dips, middles, strict=True):

@@ -1,5 +1,7 @@
 """Who shows in a recording, so that someone can pick the participant."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,6 +9,8 @@ import cv2
 import numpy as np
 
 from engagecut.errors import EngagecutError
+from engagecut.media.picking import pick_frames
+from engagecut.media.picture import Picture
 from engagecut.media.probe import MediaInfo, probe
 from engagecut.media.reader import read_frames
 from engagecut.models.face.canvas import Canvas, Pixels
@@ -42,25 +46,26 @@ def survey_faces(path: str | Path, settings: Settings) -> list[Candidate]:
         return []
     networks = load_networks(settings)
     people: list[tuple[Gallery, Candidate]] = []
-    count = max(1, min(_SAMPLES, round(info.duration_s / 2)))
-    for frame in ((np.arange(count) + 0.5) * info.video.frames / count).astype(int).tolist():
-        try:
-            canvas = Canvas(next(read_frames(info, frame, frame + 1)))
-        except EngagecutError:  # A truncated file is surveyed as far as it goes.
-            break
-        unmatched = list(people)
+    for picture in _samples(info):
+        canvas, unmatched = Canvas(picture), list(people)
         for face in all_faces(networks, canvas):
             seen = Appearance(canvas, face, 0)
             person = min(unmatched, key=lambda each: each[0].distance(seen), default=None)
             if person is None or person[0].distance(seen) >= SAME:
                 large = canvas.rgb(face.region._replace(angle_rad=0).matrix(480), 480)
                 portrait = cv2.resize(large, (_PORTRAIT_SIDE,) * 2, interpolation=cv2.INTER_AREA)
-                person = Gallery(), Candidate(Pick(frame=frame, box=face.box(canvas)), portrait)
+                person = Gallery(), Candidate(Pick(frame=picture.index, box=face.box(canvas)), portrait)
                 people.append(person)
             unmatched = [each for each in unmatched if each is not person]
             person[0].add(seen)
             person[1].sightings += 1
     return sorted((candidate for _, candidate in people), key=lambda each: -each.sightings)[:_MOST_PEOPLE]
+
+
+def _samples(info: MediaInfo) -> Iterator[Picture]:
+    count, frames = max(1, min(_SAMPLES, round(info.duration_s / 2))), info.require_video().frames
+    with suppress(EngagecutError):  # A truncated file is surveyed as far as it goes.
+        yield from pick_frames(info, (int((index + 0.5) * frames / count) for index in range(count)))
 
 
 def introduce(follower: Follower, info: MediaInfo, pick: Pick) -> None:

@@ -14,10 +14,13 @@ from PIL import Image
 
 from engagecut.errors import EngagecutError
 from engagecut.files import output_file
+from engagecut.media import picking
 from engagecut.media.picture import Picture
 from engagecut.media.probe import probe
 from engagecut.media.reader import Reader, read_frames, read_sound
 from engagecut.media.sound import SoundConverter
+from tests.cut.numbered import number_in
+from tests.cut.numbered import picture as numbered
 from tests.media.recordings import NAMES, ffmpeg, make_variants, playlists, with_cover_art, witness
 from tests.support.browser import face_frames
 from tests.support.media import write_video
@@ -71,6 +74,15 @@ def test_a_phone_that_is_turned_midway_is_not_stretched(recordings, tmp_path):
     assert narrow.shape == wide.shape
     assert narrow[:, :52].max() == 0
     assert np.abs(narrow[:, 56:136].astype(int) - wide[:, 56:136]).mean() < 5
+
+
+@pytest.mark.parametrize(("suffix", "starts"), [(".mp4", [3, 150, 290]), (".ts", [3])])
+def test_picking_frames_seeks_only_where_there_is_an_index(tmp_path, monkeypatch, suffix, starts):
+    info = probe(write_video(tmp_path / f"a{suffix}", (numbered(n, 32, 32) for n in range(300)), 25))
+    opened, wanted = [], [3, 3, 20, 150, 290, 299]
+    monkeypatch.setattr(picking, "read_frames", lambda info, at: opened.append(at) or read_frames(info, at))
+    assert [number_in(each.rgb) for each in picking.pick_photos(info, wanted)] == wanted
+    assert opened == starts
 
 
 def test_the_start_timecode_and_every_track_are_found(recordings):

@@ -14,8 +14,8 @@ from engagecut.errors import EngagecutError
 from engagecut.media.colours import Colours, Converter
 from engagecut.media.encode import even
 from engagecut.media.images import is_image, load_image, shrink
+from engagecut.media.picking import pick_frames
 from engagecut.media.probe import MediaInfo, probe
-from engagecut.media.reader import read_frames
 
 _STILL_OUTPUT_PX = 1920
 _STILL_READ_PX = 8192
@@ -61,7 +61,7 @@ class Shot:
         """About one every two seconds, since people shift as they talk."""
         count = min(_SAMPLES, 2 + round(self.frames / self.rate / 2))
         numbers = sorted({round(number) for number in np.linspace(0, self.frames - 1, count)})
-        return [next(read_frames(self.media, number, number + 1)).rgb(LOOK_PX) for number in numbers]
+        return [picture.rgb(LOOK_PX) for picture in pick_frames(self.media, numbers)]
 
 
 def open_target(path: Path) -> Still | Shot:

@@ -9,9 +9,10 @@ import numpy as np
 
 from engagecut.editors.contract import Finding, Footage, Proposal
 from engagecut.editors.grading.context.harmonise import Look, grade_towards
-from engagecut.editors.grading.stills import frame_at, some_pixels
+from engagecut.editors.grading.stills import some_pixels
 from engagecut.editors.spans import frames_of, shots_in
 from engagecut.files import output_file
+from engagecut.media.picking import pick_photos
 
 _DARKER = 0.83
 _VISIBLE_L = 4
@@ -62,7 +63,7 @@ def _pixels(footage: Footage, shot: range) -> np.ndarray:
     if kept and kept.exists():
         return np.load(kept)
     # A frame soon after the cut is quick to reach, since encoders put a keyframe there.
-    pixels = some_pixels([frame_at(footage.media, shot.start + min(len(shot) // 2, 24), 256)])
+    pixels = some_pixels(pick_photos(footage.media, [shot.start + min(len(shot) // 2, 24)], 256))
     if kept:
         with output_file(kept) as scratch:
             np.save(scratch, pixels)

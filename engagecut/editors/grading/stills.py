@@ -8,8 +8,8 @@ import numpy as np
 from engagecut.editors.grading.colour import Pixels
 from engagecut.editors.grading.render import planes
 from engagecut.media.images import Photo, is_image, load_image
-from engagecut.media.probe import MediaInfo, probe
-from engagecut.media.reader import read_frames
+from engagecut.media.picking import pick_photos
+from engagecut.media.probe import probe
 
 
 def stills(path: Path, max_side: int, count: int = 1) -> list[Photo]:
@@ -18,11 +18,7 @@ def stills(path: Path, max_side: int, count: int = 1) -> list[Photo]:
         return [load_image(path, max_side)]
     info = probe(path)
     frames = info.require_video().frames
-    return [frame_at(info, int(frames * (index + 0.5) / count), max_side) for index in range(count)]
-
-
-def frame_at(info: MediaInfo, frame: int, max_side: int) -> Photo:
-    return Photo(next(read_frames(info, frame, frame + 1)).rgb(max_side))
+    return pick_photos(info, (int(frames * (index + 0.5) / count) for index in range(count)), max_side)
 
 
 def some_pixels(photos: Sequence[Photo], count: int = 4096) -> Pixels:

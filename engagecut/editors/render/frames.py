@@ -1,9 +1,8 @@
 """Reads any frames of any source at a timeline's rate and size, with few files open at once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice, repeat
+from itertools import repeat
 
 import av
 import cv2
@@ -16,23 +15,9 @@ from engagecut.media.colours import Colours, Converter
 from engagecut.media.encode import even
 from engagecut.media.filters import FilterChain
 from engagecut.media.images import load_image
-from engagecut.media.picture import Picture
-from engagecut.media.reader import INDEXED_FORMATS, read_frames
+from engagecut.media.picking import Cursor
 
 _SEEK_FRAMES = 100
-"""A seek decodes from a keyframe, so reading on through a shorter gap is quicker."""
-
-
-@dataclass
-class _Cursor:
-    source: Source
-    pictures: Iterator[Picture]
-    showing: Picture
-
-    def advance(self, number: int) -> Picture:
-        if number > self.showing.index:
-            self.showing = next(islice(self.pictures, number - self.showing.index - 1, None))
-        return self.showing
 
 
 class FrameReader:
@@ -41,7 +26,7 @@ class FrameReader:
     def __init__(self, width: int, height: int, rate: Fraction, colours: Colours) -> None:
         self._size, self._rate = (width, height), rate
         self._convert = Converter(colours)
-        self._idle: list[_Cursor] = []
+        self._idle: list[Cursor] = []
         self._still: tuple[Source, av.VideoFrame] | None = None
 
     def read(self, source: Source, frames: range, frozen: bool = False) -> Iterator[av.VideoFrame]:
@@ -72,17 +57,15 @@ class FrameReader:
                 self._idle = [*self._idle[-1:], cursor]
             yield frame
 
-    def _cursor(self, source: Source, number: int) -> _Cursor:
+    def _cursor(self, source: Source, number: int) -> Cursor:
         info = info_of(source)
-        reach = _SEEK_FRAMES if info.format in INDEXED_FORMATS else number
-        near = [c for c in self._idle if c.source == source and 0 <= number - c.showing.index <= reach]
+        near = [each for each in self._idle if each.info == info and each.reaches(number, _SEEK_FRAMES)]
         if near:
             cursor = max(near, key=lambda cursor: cursor.showing.index)
             self._idle.remove(cursor)
             return cursor
         self._idle = self._idle[-1:]
-        pictures = read_frames(info, number)
-        return _Cursor(source, pictures, next(pictures))
+        return Cursor(info, number)
 
     def _fitted(self, source: Source) -> tuple[int, int]:
         width, height = self._size
