@@ -28,7 +28,7 @@ from engagecut.settings import Settings
 COLUMNS = (
     "file", "frame", "time_s", "face", "yaw_deg", "pitch_deg", "attention", "reasons", "roll_deg",
     "gaze_x_deg", "gaze_y_deg", "gaze_off_deg", "eye_open", "eye_closure", "mouth_open", "yawn", "smile",
-    "brow", "expression", "face_width",
+    "brow", "expression", "face_width", "format_version",
 )  # fmt: skip
 _LONGEST_IMAGE_SIDE = 2048
 
@@ -50,7 +50,8 @@ def frame_rows(
 ) -> Iterator[list[object]]:
     """The cells under `COLUMNS`."""
     cv2.setNumThreads(1)  # On crops this small, its thread pool only burns time.
-    return (cells(row, COLUMNS) for row in _rows(files, load_networks(settings), progress))
+    rows = _rows(files, load_networks(settings), progress)
+    return (cells(row | {"format_version": 1}, COLUMNS) for row in rows)
 
 
 def list_files(paths: Sequence[Path]) -> list[Path]:

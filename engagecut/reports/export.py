@@ -43,10 +43,10 @@ def report_csv(report: Report) -> bytes:
 def audit_csv(connection: Connection) -> bytes:
     names = {user.id: user.name for user in list_users(connection)}
     rows = (
-        (datetime.fromtimestamp(at, UTC).isoformat(), user_id, names.get(user_id), action, subject_id)
+        (datetime.fromtimestamp(at, UTC).isoformat(), user_id, names.get(user_id), action, subject_id, 1)
         for at, user_id, action, subject_id in audit_rows(connection)
     )
-    return _for_excel(["time", "user_id", "user", "action", "subject_id"], rows)
+    return _for_excel(["time", "user_id", "user", "action", "subject_id", "format_version"], rows)
 
 
 def _for_excel(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> bytes:

@@ -72,9 +72,9 @@ def test_only_its_owner_gets_a_screenings_numbers(server, visitor, screening):
         add_viewer(connection, server.settings, stored, "", straight_through([0.25, 0.75]))
     address = f"/api/screenings/{screening_id}/audience.csv"
     assert server.client("link-owner").get(address).text.splitlines()[:4] == [
-        "second,mean,margin,viewers,replays,absent,left,viewer_1",
-        "0,-0.25,,1,0,0,0,0.25",
-        "1,0.25,,1,0,0,0,0.75",
-        "2,,,0,0,0,1,",
+        "second,mean,margin,viewers,replays,absent,left,viewer_1,format_version",
+        "0,-0.25,,1,0,0,0,0.25,1",
+        "1,0.25,,1,0,0,0,0.75,1",
+        "2,,,0,0,0,1,,1",
     ]
     assert [client.get(address).status_code for client in (server.client("stranger"), visitor)] == [404, 401]

@@ -135,8 +135,8 @@ def test_an_audience_sheet_has_its_scores_and_leaves_the_unknown_empty():
     scores = np.tile(np.array([[0, 0.1234, np.nan], [1, 0.5, 0.25]], np.float32), 100)
     series = {"mean": np.tile([-0.0456, 0, np.nan], 100), "viewers": np.tile([2, 2, 1], 100)}
     lines = "".join(audience_csv(series, scores, "viewer")).splitlines()
-    assert (len(lines), lines[0]) == (301, "second,mean,viewers,viewer_1,viewer_2")
-    assert lines[-3:] == ["297,-0.046,2,0.0,1.0", "298,0.0,2,0.123,0.5", "299,,1,,0.25"]
+    assert (len(lines), lines[0]) == (301, "second,mean,viewers,viewer_1,viewer_2,format_version")
+    assert lines[-3:] == ["297,-0.046,2,0.0,1.0,1", "298,0.0,2,0.123,0.5,1", "299,,1,,0.25,1"]
 
 
 def test_clock_times_read_back():
