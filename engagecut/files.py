@@ -13,12 +13,19 @@ _PARTIAL = ".partial-"
 
 
 @contextmanager
-def output_folder(folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """Yields an empty folder whose contents move into `folder` if the block succeeds."""
+def output_folder(folder: Path, inputs: Iterable[Path] = (), names: Iterable[str] = ()) -> Iterator[Path]:
+    """Yields an empty folder whose contents move into `folder` if the block succeeds.
+
+    The results' `names`, where known, are checked against the inputs before the work and not only after it.
+    """
     inputs = tuple(inputs)
+    for name in names:
+        _refuse_to_replace(folder / name, inputs)
     created = []
     try:
         created = [path for path in (folder, *folder.parents) if not path.exists()]
+        if blocking := next(filter(Path.is_file, (folder, *folder.parents)), None):
+            raise EngagecutError(f"{blocking} is a file, so it cannot hold results. Name a folder.")
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=_PARTIAL) as scratch:
             yield Path(scratch)
@@ -47,9 +54,7 @@ def output_folder(folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 @contextmanager
 def output_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yields a scratch path of the same name. Side files written next to it arrive with it."""
-    inputs = tuple(inputs)
-    _refuse_to_replace(path, inputs)
-    with output_folder(path.parent, inputs) as scratch:
+    with output_folder(path.parent, inputs, [path.name]) as scratch:
         yield scratch / path.name
 
 

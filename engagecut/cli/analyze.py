@@ -50,7 +50,7 @@ def analyze(
 
     settings = load_settings(models=models, pack=pack, device=device, estimator=estimator)
     options = Options(affect=affect, gaze=gaze, voice=voice, words=words or transcript)
-    with output_folder(out, [file]) as folder, progress_bar() as progress:
+    with output_folder(out, [file], ["seconds.csv", "report.html"]) as folder, progress_bar() as progress:
         pick = numbered_face(file, settings, face)
         analysis = analyze_seconds(file, settings, options, pick, participant, progress, fps)
         with (folder / "seconds.csv").open("w", encoding="utf-8", newline="") as stream:

@@ -1,7 +1,6 @@
 """Measures what a video does, in one decode: shots, colour, motion, loudness and speech."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -10,6 +9,7 @@ from scenedetect import AdaptiveDetector, FrameTimecode
 
 from engagecut.editors.contract import Footage
 from engagecut.editors.sound_meter import SoundMeter
+from engagecut.editors.spans import shots_ending_at
 from engagecut.media.picture import Picture
 from engagecut.media.probe import MediaInfo, VideoInfo
 from engagecut.media.reader import Reader, read_frames
@@ -44,7 +44,7 @@ def measure_footage(
         levels, voices = zip(*(meter.by_frame(video) for meter in meters), strict=True)
         loudness_db, speech = np.max(levels, axis=0), np.any(voices, axis=0)
     pictures.hold_until(video.frames)
-    shots = tuple(range(*edges) for edges in pairwise([0, *pictures.cuts, video.frames]))
+    shots = shots_ending_at([*pictures.cuts, video.frames])
     colour, contrast, tones = pictures.looks[:, :3], pictures.looks[:, 3], pictures.looks[:, 4:]
     return Footage(info, shots, colour, contrast, pictures.motion, loudness_db, speech, tones)
 

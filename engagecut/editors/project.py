@@ -5,13 +5,13 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from engagecut.editors.contract import Suggestion
+from engagecut.editors.spans import shots_ending_at
 from engagecut.editors.subtitles import Subtitles, read_subtitles
 from engagecut.editors.thumbnails import thumbnails_of, write_thumbnails
 from engagecut.errors import EngagecutError
@@ -97,7 +97,7 @@ def load_project(folder: Path, source: Path | None = None) -> Project:
         raise EngagecutError(f"The video {places[0]} is not there. Put it back, or name it with --source.")
     for place in found:
         if fingerprint(place) == manifest.fingerprint:
-            shots = tuple(range(*edges) for edges in pairwise([0, *manifest.shot_ends]))
+            shots = shots_ending_at(manifest.shot_ends)
             return Project(folder, probe(place.resolve()), suggestions, manifest.subtitles, shots)
     raise EngagecutError(
         f"{found[0]} has changed since it was analysed, so the suggestions may not fit its frames. "

@@ -1,12 +1,18 @@
 """Edits and findings as ranges of frames."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import pairwise
 
 from engagecut.editors.contract import Finding, Footage, Proposal
 
 
 def frames_of(stretch: Proposal | Finding) -> range:
     return range(stretch.start_frame, stretch.end_frame)
+
+
+def shots_ending_at(ends: Iterable[int]) -> tuple[range, ...]:
+    return tuple(range(*edges) for edges in pairwise([0, *ends]))
 
 
 def overlap(first: range, second: range) -> bool:

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from engagecut.editors.contract import Footage, Suggestion
-from engagecut.media.images import Photo, save_image
+from engagecut.media.images import save_image
+from engagecut.media.picking import pick_frames
 from engagecut.media.probe import MediaInfo
-from engagecut.media.reader import read_frames
 
 FOLDER = "thumbnails"
 MOST = 6
@@ -29,11 +29,7 @@ def thumbnails_of(suggestions: Iterable[Suggestion]) -> dict[int, str]:
     return {frame: f"{FOLDER}/frame-{frame}.jpg" for frame in frames[:MOST]}
 
 
-def frame_as_photo(info: MediaInfo, frame: int) -> Photo:
-    return Photo(next(read_frames(info, frame, frame + 1)).rgb())
-
-
 def write_thumbnails(info: MediaInfo, thumbnails: dict[int, str], folder: Path) -> None:
-    for frame, name in thumbnails.items():
-        if not (folder / name).exists():
-            save_image(folder / name, frame_as_photo(info, frame).rgb)
+    missing = sorted(frame for frame, name in thumbnails.items() if not (folder / name).exists())
+    for picture in pick_frames(info, missing):
+        save_image(folder / thumbnails[picture.index], picture.rgb())

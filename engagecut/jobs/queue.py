@@ -13,6 +13,7 @@ from engagecut.records import Record
 from engagecut.settings import Settings
 from engagecut.store.database import upsert
 from engagecut.store.tables.jobs import jobs
+from engagecut.store.uploads import Upload, owned_upload
 
 ACTIVE = ("waiting", "running")
 
@@ -53,6 +54,11 @@ class JobContext:
     progress: Progress
     session_id: str | None = None
     screening_id: str | None = None
+
+    def upload(self, upload_id: str) -> Upload:
+        """Only one of the job's owner."""
+        with self.db.connect() as connection:
+            return owned_upload(connection, self.settings, self.owner_id, upload_id)
 
 
 def submit(

@@ -1,6 +1,7 @@
 """Serves the files of a stored thing to its owner, with Range requests for players."""
 
 import os
+import re
 from typing import Literal
 
 from fastapi import APIRouter, Request
@@ -38,6 +39,7 @@ def send_file(
     thing_id: str,
     name: str,
     download: bool = False,
+    label: str = "",
 ) -> FileResponse:
     missing = NotFound("There is no such file. It may have been removed.")
     if "\0" in thing_id + name:
@@ -60,7 +62,8 @@ def send_file(
         if media_type is None or kind == "sessions":
             audit(connection, user_id, "view_recording" if media_type else "download", subject_id)
     if media_type is None:
+        saved_as = " ".join([*re.findall(r"\w+", label[:60]), path.name])
         return _LargeFileResponse(
-            path, headers=_HEADERS, media_type="application/octet-stream", filename=path.name
+            path, headers=_HEADERS, media_type="application/octet-stream", filename=saved_as
         )
     return _LargeFileResponse(path, headers=_HEADERS, media_type=media_type)

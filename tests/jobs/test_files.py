@@ -50,6 +50,13 @@ def test_what_a_browser_could_run_is_an_audited_download(small, name):
         assert [entry.action for entry in read_audit(connection, upload["id"])] == ["download"]
 
 
+def test_a_download_is_saved_under_the_words_of_its_label(small):
+    upload = send(small.client(), "01.png", PAGE).json()
+    asked = {"download": 1, "label": '../warm"\r\n; sunny.exe'}
+    answer = small.client().get(f"/files/uploads/{upload['id']}/01.png", params=asked)
+    assert answer.headers["content-disposition"].endswith("''" + quote("warm sunny exe 01.png"))
+
+
 def test_a_file_over_the_limit_or_cut_off_leaves_nothing(small):
     before = stored(small)
     for content in (bytes(5_000_001), iter([bytes(1_000_000)] * 6)):

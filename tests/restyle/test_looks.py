@@ -112,6 +112,21 @@ def test_a_search_finds_different_harmless_looks_that_the_judge_prefers(scene, r
     assert torch.pdist(results.flatten(1)).min() / (3 * SIDE**2) ** 0.5 > LEAST_DIFFERENCE / 3
 
 
+def test_a_shots_looks_keep_the_content_of_its_other_frames():
+    """The middle frame has no highlights, so nothing in it speaks for a pale title that comes later."""
+    middle, title = as_tensor(portrait() // 2), np.full((128, 128, 3), 255, np.uint8)
+    for line in range(20, 128, 20):
+        cv2.putText(title, "THE END", (0, line), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (205, 205, 205), 2)
+    title, lost = as_tensor(title), []
+    for later in (middle, title):
+        trials = Trials(Scene(Networks.load(), middle, shot=[(later, [])]), lambda each: each.mean((1, 2, 3)))
+        search(trials, Search(sampler="metropolis", evaluations=128))
+        fields = torch.cat([look.field for look in trials.best(3)])
+        lost.append(float(Guard(title).lost(Canvas(title).paint(fields).clamp(0, 1)).max()))
+    assert lost[0] > 0.1
+    assert lost[1] == 0
+
+
 def test_a_fixed_strength_is_kept_and_a_seed_repeats(scene, redder):
     runs = [Trials(scene, redder), Trials(scene, redder)]
     for trials in runs:

@@ -107,10 +107,15 @@ def test_a_white_title_is_judged_on_black_that_no_style_changes(tmp_path, monkey
     assert shown[-1].max() > 0.5
 
 
-def test_a_video_or_a_variant_that_would_be_replaced_is_refused_before_the_search(photo, tmp_path):
+def test_a_video_or_a_variant_that_would_be_replaced_is_refused_before_the_search(
+    photo, tmp_path, monkeypatch
+):
+    monkeypatch.delattr(judging, "judge_looks")
+    with pytest.raises(EngagecutError, match=r"photo\.jpg is a file, so it cannot hold results"):
+        engagecut.restyle(photo, "calm", photo / "d")
     with pytest.raises(EngagecutError, match=r"is a video.*--at"):
         engagecut.restyle(face_clip(), "calm", tmp_path / "d")
-    with pytest.raises(EngagecutError, match="would replace"):
+    with pytest.raises(EngagecutError, match="is also an input"):
         engagecut.restyle(photo.rename(tmp_path / "01.jpg"), "calm", tmp_path)
 
 

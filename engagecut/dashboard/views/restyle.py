@@ -12,11 +12,10 @@ from engagecut.dashboard.widgets.links import go_to, link_to
 from engagecut.dashboard.widgets.text import plain
 from engagecut.dashboard.widgets.upload import upload
 from engagecut.editors.restyle.request import MAX_PHRASE, Sampler, Search, request_for
-from engagecut.editors.restyle.results import SHEET, Restyled, Variant
+from engagecut.editors.restyle.results import SHEET, Restyled, Variant, preview_name
 from engagecut.editors.restyle.shot import suggestion_for
 from engagecut.editors.screening.review import add_requested
 from engagecut.errors import NotFound
-from engagecut.jobs.kinds.restyle import preview_name
 from engagecut.jobs.queue import Job, submit
 from engagecut.jobs.sweep import KEEP_JOBS_DAYS
 from engagecut.media.images import SUFFIXES
@@ -112,7 +111,9 @@ def _show_variants(job: Job) -> None:
     for cell, variant in zip(cells[1:], result.variants, strict=False):
         with cell:
             _show_variant(job, result, variant)
-    st.link_button("Download the overview", file_url("jobs", job.id, SHEET, download=True))
+    st.link_button(
+        "Download the overview", file_url("jobs", job.id, SHEET, download=True, label=result.attribute)
+    )
     st.caption(f"These stay on the server for {KEEP_JOBS_DAYS} days.")
 
 
@@ -125,7 +126,8 @@ def _show_variant(job: Job, result: Restyled, variant: Variant) -> None:
     )
     kind: Any = "primary" if variant.rank == 1 and variant.gain > 0 else "secondary"
     if not job.result["shot"]:
-        row.link_button("Download", file_url("jobs", job.id, variant.file, download=True), type=kind)
+        address = file_url("jobs", job.id, variant.file, download=True, label=result.attribute)
+        row.link_button("Download", address, type=kind)
     elif row.button("Use for the shot", key=f"use-{variant.rank}", type=kind):
         desk = read_desk(job.screening_id or "")
         chosen = suggestion_for(desk.info, range(*job.result["shot"]), result, variant)

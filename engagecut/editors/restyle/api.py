@@ -1,12 +1,12 @@
 """Restyles a picture."""
 
-import re
+from collections.abc import Sequence
 from mimetypes import guess_type
 from pathlib import Path
 from typing import Any
 
 from engagecut.editors.restyle.request import Request, request_for
-from engagecut.editors.restyle.results import Restyled
+from engagecut.editors.restyle.results import SHEET, Restyled, variant_name
 from engagecut.errors import EngagecutError
 from engagecut.files import output_folder
 from engagecut.media.images import Photo, load_image
@@ -35,18 +35,24 @@ def restyle(
             "and then name that folder with --at."
         )
     photo = load_image(image)
-    if image.resolve().parent == out.resolve() and re.fullmatch(r"\d\d\.(jpg|png)|sheet\.jpg", image.name):
-        raise EngagecutError(f"A result would replace {image}. Name another folder with --out.")
-    with output_folder(out, [image]) as scratch:
-        return restyle_into(scratch, photo, request, False, settings or load_settings(), progress)
+    names = [SHEET, *(variant_name(rank + 1, photo) for rank in range(request.search.count))]
+    with output_folder(out, [image], names) as scratch:
+        return restyle_into(scratch, [photo], request, settings or load_settings(), progress)
 
 
 def restyle_into(
-    folder: Path, photo: Photo, request: Request, steady: bool, settings: Settings, progress: Progress
+    folder: Path,
+    photos: Sequence[Photo],
+    request: Request,
+    settings: Settings,
+    progress: Progress,
+    previews: bool = False,
 ) -> Restyled:
-    """`steady` keeps to looks that suit every frame of a shot."""
+    """Restyles the first of `photos`. Any others are frames of its shot, which the looks must suit too."""
     from engagecut.editors.restyle.judging import judge_looks
-    from engagecut.editors.restyle.writing import write_variants
+    from engagecut.editors.restyle.writing import write_previews, write_variants
 
-    verdict = judge_looks(photo, request, steady, settings, span(progress, 0, 0.9))
-    return write_variants(folder, photo, request, verdict, steady, span(progress, 0.9, 1))
+    verdict = judge_looks(photos, request, settings, span(progress, 0, 0.9))
+    if previews:
+        write_previews(folder, verdict)
+    return write_variants(folder, photos[0], request, verdict, span(progress, 0.9, 1))

@@ -52,10 +52,14 @@ class Guard:
         own, new, shared = moments(self._original, restyled)
         return ((2 * shared + _NOISE) / (own + new + _NOISE)).flatten(1) @ self._regions.T
 
+    def lost(self, restyled: Tensor) -> Tensor:
+        """How far the picture, or its worst face, falls short of what it must keep."""
+        return (self._least - self.kept(restyled)).relu().amax(1)
+
     def harm(self, painted: Tensor) -> Tensor:
         """Zero for a result that may be offered."""
         restyled = painted.clamp(0, 1)
-        lost, cast = (self._least - self.kept(restyled)).relu().amax(1), _cast(restyled)
+        lost, cast = self.lost(restyled), _cast(restyled)
         allowed = (functional.normalize(cast) @ self._cast + 0.03).clamp(min=MOST_CAST)
         return lost + 5 * (clipped(painted) - MOST_CLIPPED).relu() + 2 * (cast.norm(dim=1) - allowed).relu()
 

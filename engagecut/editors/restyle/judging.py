@@ -1,5 +1,6 @@
 """From a picture and a request to the looks worth offering, in the judge's order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,12 +40,13 @@ class Verdict:
     original_score: float
     looks: list[Judged]
     notes: list[str]
+    steady: bool
+    """The looks are for a whole shot."""
 
 
-def judge_looks(
-    photo: Photo, request: Request, steady: bool, settings: Settings, progress: Progress
-) -> Verdict:
+def judge_looks(photos: Sequence[Photo], request: Request, settings: Settings, progress: Progress) -> Verdict:
     progress(0, "Loading the models")
+    photo, others = photos[0], [shrink(each.rgb, PREVIEW_SIDE) for each in photos[1:]]
     networks = Networks.load(request.weights)
     attribute, notes = _attribute(request, settings, span(progress, 0, 0.15))
     rgb = shrink(photo.rgb, PREVIEW_SIDE)
@@ -52,7 +54,8 @@ def judge_looks(
     backdrop, finish = photo.backdrop, Finisher(rgb)
     original = flattened(rgb, alpha, backdrop)
     picture, faces = as_tensor(original), find_faces(original, settings)
-    scene = Scene(networks, picture, faces, steady, None if alpha is None else as_tensor(alpha[..., None]))
+    shot = [(as_tensor(each), find_faces(each, settings)) for each in others]
+    scene = Scene(networks, picture, faces, shot, None if alpha is None else as_tensor(alpha[..., None]))
     trials = Trials(scene, distil(attribute, scene, request.search.seed, span(progress, 0.15, 0.55)))
     search(trials, request.search, span(progress, 0.55, 0.85))
 
@@ -64,7 +67,8 @@ def judge_looks(
         preview = flattened(finish(look.field), alpha, backdrop)
         if _faces_survive(faces, preview, settings):
             judged.append(Judged(look, float(attribute.score(as_tensor(preview))) - original_score, preview))
-    return Verdict(attribute, original, original_score, sorted(judged, key=lambda each: -each.gain), notes)
+    judged.sort(key=lambda each: -each.gain)
+    return Verdict(attribute, original, original_score, judged, notes, scene.steady)
 
 
 def _attribute(request: Request, settings: Settings, progress: Progress) -> tuple[Attribute, list[str]]:

@@ -37,7 +37,12 @@ class Request(Record):
 
 
 def request_for(
-    attribute: str, ratings: str | Path | None = None, weights: str | Path | None = None, **search: Any
+    attribute: str,
+    ratings: str | Path | None = None,
+    weights: str | Path | None = None,
+    rated: dict[str, Path] | None = None,
+    cache_dir: Path | None = None,
+    **search: Any,
 ) -> Request:
     """`search` holds fields of `Search`, where None stands for the default."""
     words = " ".join(attribute.split())
@@ -54,9 +59,8 @@ def request_for(
     except ValidationError as error:
         fault = error.errors()[0]
         raise EngagecutError(f"The option {fault['loc'][0]} is wrong: {fault['msg']}.") from None
-    request = Request.model_validate(
-        {"attribute": words, "search": options, "ratings": ratings, "weights": weights}
-    )
+    files = {"ratings": ratings, "weights": weights, "rated": rated, "cache_dir": cache_dir}
+    request = Request.model_validate({"attribute": words, "search": options, **files})
     for module in ("torch", "transformers", "sklearn"):
         require_extra("learn", module, "Restyling")
     if request.memorability:

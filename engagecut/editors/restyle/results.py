@@ -1,11 +1,24 @@
-"""What a restyle leaves in scores.json."""
+"""What a restyle leaves: the names of its files, and the contents of scores.json."""
 
 from typing import Any, Literal
 
 from engagecut.editors.restyle.request import Search
+from engagecut.media.images import Photo
 from engagecut.records import Record
 
 SCORES, SHEET = "scores.json", "sheet.jpg"
+_JPEG_SIDE = 65_500
+
+
+def variant_name(rank: int, photo: Photo) -> str:
+    """A JPEG, unless that would lose transparency or depth, or cannot hold the size."""
+    plain = photo.alpha is None and photo.rgb.itemsize == 1 and max(photo.rgb.shape) <= _JPEG_SIDE
+    return f"{rank:02}{'.jpg' if plain else '.png'}"
+
+
+def preview_name(rank: int) -> str:
+    """Rank 0 is the original."""
+    return f"preview-{rank}.jpg"
 
 
 class Variant(Record):

@@ -35,10 +35,13 @@ class Scene:
         networks: Networks,
         picture: Tensor,
         faces: Sequence[Box] = (),
-        steady: bool = False,
+        shot: Sequence[tuple[Tensor, Sequence[Box]]] = (),
         alpha: Tensor | None = None,
     ) -> None:
-        self.networks, self._steady = networks, steady
+        """`shot` holds other frames of the picture's shot, each with its faces."""
+        self.networks, self.steady = networks, bool(shot)
+        small = [(resized(frame), boxes) for frame, boxes in shot]
+        self._shot = [(Canvas(frame), Guard(frame, boxes)) for frame, boxes in small]
         self.canvas, self.judged = (Canvas(resized(picture, side), alpha) for side in (SIDE, _JUDGED_SIDE))
         self.guard = Guard(self.canvas.pictures, faces)
         self._features = networks.painter.encode(self.canvas.pictures)
@@ -46,7 +49,11 @@ class Scene:
 
     def fields(self, styles: Tensor, strengths: Tensor) -> Tensor:
         fields = self.networks.painter(self._features, styles) * strengths.view(-1, 1, 1, 1)
-        return functional.adaptive_avg_pool2d(fields, STEADY_CELLS) if self._steady else fields
+        return functional.adaptive_avg_pool2d(fields, STEADY_CELLS) if self.steady else fields
+
+    def suits_shot(self, field: Tensor) -> bool:
+        """Only content counts there: a frame of a fade is rightly clipped, or all of one colour."""
+        return not any(guard.lost(canvas.paint(field).clamp(0, 1)) for canvas, guard in self._shot)
 
     def moves(self, restyled: Tensor) -> Tensor:
         """How each restyle changes the picture's own style, in the prior's deviations."""
@@ -90,8 +97,10 @@ class Trials:
         free, looks = (harms == 0) & (changes >= LEAST_DIFFERENCE), list[Look]()
         while len(looks) < count and free.any():
             row = int(gains.masked_fill(~free, -torch.inf).argmax())
+            field, free[row] = self.scene.fields(styles[row, None], strengths[row, None]), False
+            if not self.scene.suits_shot(field):
+                continue
             free &= distances(colours[row]) >= max(LEAST_DIFFERENCE, _LEAST_SHARE * float(changes[row]))
-            field = self.scene.fields(styles[row, None], strengths[row, None])
             kept = self.scene.guard.kept(self.scene.canvas.paint(field).clamp(0, 1))[0, 0]
             looks.append(Look(field, float(strengths[row]), float(gains[row]), float(kept)))
         return looks

@@ -12,14 +12,16 @@ from engagecut.editors.restyle.api import restyle_into
 from engagecut.editors.restyle.request import request_for
 from engagecut.editors.restyle.results import Restyled, Variant
 from engagecut.editors.spans import frames_of
-from engagecut.editors.thumbnails import frame_as_photo
 from engagecut.errors import EngagecutError
 from engagecut.files import output_folder
+from engagecut.media.images import Photo
+from engagecut.media.picking import pick_photos
 from engagecut.media.probe import MediaInfo
 from engagecut.progress import Progress, silent, span
 from engagecut.settings import Settings, load_settings
 
 _OFFERED = 3
+_PLACES = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)
 
 
 def restyle_shot(
@@ -44,9 +46,8 @@ def restyle_shot(
         shot = shot_of(
             opened.shots or measure_footage(info, span(progress, 0, begin), sound=False).shots, frame
         )
-        photo = frame_as_photo(info, shot[len(shot) // 2])
         result = restyle_into(
-            scratch, photo, request, True, settings or load_settings(), span(progress, begin, 1)
+            scratch, photos_of(info, shot), request, settings or load_settings(), span(progress, begin, 1)
         )
     added = [suggestion_for(info, shot, result, each) for each in result.variants[:_OFFERED] if each.gain > 0]
     others = [
@@ -71,6 +72,12 @@ def frame_at(info: MediaInfo, at_s: float) -> int:
 
 def shot_of(shots: Sequence[range], frame: int) -> range:
     return next(shot for shot in shots if frame in shot)
+
+
+def photos_of(info: MediaInfo, shot: range) -> list[Photo]:
+    """The middle frame, then others from all along the shot."""
+    photos = pick_photos(info, (shot[int(place * len(shot))] for place in _PLACES))
+    return [photos.pop(_PLACES.index(0.5)), *photos]
 
 
 def suggestion_for(info: MediaInfo, shot: range, result: Restyled, variant: Variant) -> Suggestion:

@@ -3,29 +3,25 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
-
 from engagecut.editors.restyle.effect import edit_of
 from engagecut.editors.restyle.finish import Finisher
 from engagecut.editors.restyle.judging import Judged, Verdict
 from engagecut.editors.restyle.request import Request
-from engagecut.editors.restyle.results import SCORES, SHEET, Restyled, Variant
+from engagecut.editors.restyle.results import SCORES, SHEET, Restyled, Variant, preview_name, variant_name
 from engagecut.editors.restyle.sheet import contact_sheet
 from engagecut.media.images import Photo, save_image
 from engagecut.progress import Progress
 
-_JPEG_SIDE = 65_500
 _AT_ONCE_PIXELS = 50e6
 
 
 def write_variants(
-    folder: Path, photo: Photo, request: Request, verdict: Verdict, steady: bool, progress: Progress
+    folder: Path, photo: Photo, request: Request, verdict: Verdict, progress: Progress
 ) -> Restyled:
     finish, (height, width) = Finisher(photo.rgb), photo.rgb.shape[:2]
-    plain = photo.alpha is None and photo.rgb.dtype == np.uint8 and max(height, width) <= _JPEG_SIDE
 
     def write(rank: int, judged: Judged) -> Variant:
-        name, look = f"{rank:02}{'.jpg' if plain else '.png'}", judged.look
+        name, look = variant_name(rank, photo), judged.look
         save_image(folder / name, finish(look.field), photo.alpha)
         return Variant(
             rank=rank,
@@ -34,7 +30,7 @@ def write_variants(
             predicted_gain=round(look.predicted_gain, 3),
             strength=round(look.strength, 3),
             structure_kept=round(look.kept, 3),
-            edit=edit_of(look.field) if steady else None,
+            edit=edit_of(look.field) if verdict.steady else None,
         )
 
     variants = []
@@ -59,6 +55,11 @@ def write_variants(
     save_image(folder / SHEET, contact_sheet([(verdict.original, "Original"), *cells]))
     (folder / SCORES).write_text(result.model_dump_json(indent=2, exclude_none=True), encoding="utf-8")
     return result
+
+
+def write_previews(folder: Path, verdict: Verdict) -> None:
+    for rank, preview in enumerate([verdict.original, *(each.preview for each in verdict.looks)]):
+        save_image(folder / preview_name(rank), preview)
 
 
 def _shortfalls(variants: list[Variant], request: Request, judge: str) -> list[str]:

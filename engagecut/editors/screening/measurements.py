@@ -1,12 +1,12 @@
 """Keeps what was measured of a screening's cut, so that the cut is decoded only once."""
 
 from dataclasses import fields
-from itertools import pairwise
 
 import numpy as np
 
 from engagecut.editors.contract import Footage
 from engagecut.editors.screening.layout import FOOTAGE, source_of
+from engagecut.editors.spans import shots_ending_at
 from engagecut.files import output_file
 from engagecut.media.probe import probe
 from engagecut.settings import Settings
@@ -27,6 +27,6 @@ def load_footage(settings: Settings, screening: Screening) -> Footage:
     folder = settings.folder("screenings", screening.id)
     with np.load(folder / FOOTAGE) as stored:
         refuse_newer(stored["version"].item(), "What was measured of this video", _VERSION)
-        shots = tuple(range(*edges) for edges in pairwise([0, *stored["ends"].tolist()]))
+        shots = shots_ending_at(stored["ends"].tolist())
         arrays = {name: stored.get(name) for name in _ARRAYS}
     return Footage(probe(source_of(settings, screening)), shots, **arrays, folder=folder)

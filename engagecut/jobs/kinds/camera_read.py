@@ -3,7 +3,6 @@
 from typing import Any
 
 from engagecut.jobs.queue import JobContext
-from engagecut.store.uploads import owned_upload
 
 
 def run(job: JobContext) -> dict[str, Any]:
@@ -12,8 +11,7 @@ def run(job: JobContext) -> dict[str, Any]:
     from engagecut.editors.camera.read import read_camera_move
     from engagecut.editors.camera.words import summary
 
-    with job.db.connect() as connection:
-        reference = owned_upload(connection, job.settings, job.owner_id, job.params["reference"])
+    reference = job.upload(job.params["reference"])
     move = read_camera_move(reference.path, start_s=job.params["start_s"], progress=job.progress)
     save_move(move, job.folder / "move.json")
     times_s, drawn = curves(move)

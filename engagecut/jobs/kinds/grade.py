@@ -3,7 +3,6 @@
 from typing import Any
 
 from engagecut.jobs.queue import JobContext
-from engagecut.store.uploads import owned_upload
 
 
 def run(job: JobContext) -> dict[str, Any]:
@@ -11,8 +10,7 @@ def run(job: JobContext) -> dict[str, Any]:
     from engagecut.editors.grading.recipe import parse_recipe
     from engagecut.media.images import is_image
 
-    with job.db.connect() as connection:
-        source = owned_upload(connection, job.settings, job.owner_id, job.params["upload"]).path
+    source = job.upload(job.params["upload"]).path
     out = job.folder / f"{source.stem}-graded{source.suffix if is_image(source) else '.mp4'}"
     notes = apply_grade(parse_recipe(job.params["recipe"]), source, out=out, progress=job.progress)
     return {"name": out.name, "notes": notes}

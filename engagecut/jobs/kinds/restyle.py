@@ -6,51 +6,30 @@ from typing import Any
 
 from engagecut.jobs.queue import JobContext
 from engagecut.store.screenings import read_screening
-from engagecut.store.uploads import owned_upload
-
-_PREVIEW_SIDE = 720
-
-
-def preview_name(rank: int) -> str:
-    """Rank 0 is the original."""
-    return f"preview-{rank}.jpg"
 
 
 def run(job: JobContext) -> dict[str, Any]:
     from engagecut.editors.restyle.api import restyle_into
     from engagecut.editors.restyle.request import request_for
-    from engagecut.editors.restyle.shot import shot_of
+    from engagecut.editors.restyle.shot import photos_of, shot_of
     from engagecut.editors.screening.measurements import load_footage
-    from engagecut.editors.thumbnails import frame_as_photo
-    from engagecut.media.images import flattened, load_image, save_image, shrink
+    from engagecut.media.images import load_image
+    from engagecut.media.picking import pick_photos
 
     params, shot = job.params, None
-
-    def uploaded(upload_id: str) -> Path:
-        with job.db.connect() as connection:
-            return owned_upload(connection, job.settings, job.owner_id, upload_id).path
-
     if job.screening_id:
         with job.db.connect() as connection:
             footage = load_footage(job.settings, read_screening(connection, job.screening_id))
         shot = shot_of(footage.shots, params["frame"]) if params["shot"] else None
-        photo = frame_as_photo(footage.media, shot[len(shot) // 2] if shot else params["frame"])
+        photos = photos_of(footage.media, shot) if shot else pick_photos(footage.media, [params["frame"]])
     else:
-        photo = load_image(uploaded(params["picture"]))
-    request = request_for(
-        params["attribute"], params["ratings"] and uploaded(params["ratings"]), **params["search"]
-    )
+        photos = [load_image(job.upload(params["picture"]).path)]
+    ratings = params["ratings"] and job.upload(params["ratings"]).path
+    rated = {each.name: each.path for each in map(job.upload, params["rated"] if ratings else ())}
+    # What is learnt of a user's pictures must not outlast them in the server's cache.
     with TemporaryDirectory(dir=job.folder) as scratch:
-        if params["ratings"]:
-            rated = {path.name: path for path in map(uploaded, params["rated"])}
-            # What is learnt of a user's pictures must not outlast them in the server's cache.
-            request = request.model_copy(update={"rated": rated, "cache_dir": Path(scratch)})
-        result = restyle_into(job.folder, photo, request, shot is not None, job.settings, job.progress)
-    backdrop = photo.backdrop
-    save_image(
-        job.folder / preview_name(0), shrink(flattened(photo.rgb, photo.alpha, backdrop), _PREVIEW_SIDE)
-    )
-    for variant in result.variants:
-        small = load_image(job.folder / variant.file, _PREVIEW_SIDE)
-        save_image(job.folder / preview_name(variant.rank), flattened(small.rgb, small.alpha, backdrop))
+        request = request_for(
+            params["attribute"], ratings, rated=rated, cache_dir=Path(scratch), **params["search"]
+        )
+        result = restyle_into(job.folder, photos, request, job.settings, job.progress, previews=True)
     return {"restyled": result.model_dump(mode="json"), "shot": shot and [shot.start, shot.stop]}

@@ -5,7 +5,7 @@ from typing import Any
 from engagecut.jobs.queue import JobContext
 from engagecut.progress import span
 from engagecut.store.screenings import read_screening
-from engagecut.store.uploads import owned_upload, remove_upload
+from engagecut.store.uploads import remove_upload
 
 
 def run(job: JobContext) -> dict[str, Any]:
@@ -15,9 +15,7 @@ def run(job: JobContext) -> dict[str, Any]:
     assert job.screening_id
     with job.db.connect() as connection:
         screening = read_screening(connection, job.screening_id)
-        uploads = [
-            owned_upload(connection, job.settings, job.owner_id, each) for each in job.params["uploads"]
-        ]
+    uploads = [job.upload(each) for each in job.params["uploads"]]
     added = import_files(
         job.db, job.settings, screening, [each.path for each in uploads], span(job.progress, 0, 0.8)
     )

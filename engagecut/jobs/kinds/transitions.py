@@ -5,7 +5,6 @@ from typing import Any
 from engagecut.errors import EngagecutError
 from engagecut.jobs.queue import JobContext
 from engagecut.progress import span
-from engagecut.store.uploads import owned_upload
 
 
 def run(job: JobContext) -> dict[str, Any]:
@@ -18,10 +17,7 @@ def run(job: JobContext) -> dict[str, Any]:
     from engagecut.editors.transitions.timelines import is_timeline
 
     params, progress = job.params, job.progress
-    with job.db.connect() as connection:
-        paths = [
-            owned_upload(connection, job.settings, job.owner_id, each).path for each in params["uploads"]
-        ]
+    paths = [job.upload(each).path for each in params["uploads"]]
     if timeline := next(filter(is_timeline, paths), None):  # It could name any file on the server.
         raise EngagecutError(f"{timeline.name} is a timeline. Upload its clips instead.")
     style = named_style(params["style"], styles_folder(job.settings, job.owner_id))
