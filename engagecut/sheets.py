@@ -1,11 +1,14 @@
-"""Reads CSV files as spreadsheets save them, and writes ones that are safe to open in a spreadsheet."""
+"""Reads tables as spreadsheets save them, and writes CSV files that are safe to open in a spreadsheet."""
 
 import csv
 import io
 import re
 import unicodedata
+import zipfile
+import zlib
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from contextlib import closing
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -43,9 +46,9 @@ def read_sheet(path: Path, required: Sequence[str], alternative: Sequence[str] =
     """
     import pandas as pd
 
-    text = _text(path)
+    texts = _texts(path)
     try:
-        delimiter, header_line, names = _find_header(path, text, required, alternative)
+        text, delimiter, header_line, names = _find_header(path, texts, required, alternative)
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
         rows = {}
         for row in reader:
@@ -122,7 +125,8 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if runs else cell
 
 
-def _text(path: Path) -> str:
+def _texts(path: Path) -> list[str]:
+    """A CSV file's text, or each sheet of a workbook as such a text."""
     from charset_normalizer import from_bytes
 
     require_file(path)
@@ -132,11 +136,35 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise EngagecutError(f"Could not read {path}: {error.strerror}. Check its permissions.") from error
+    if path.suffix.lower() == ".xlsx":
+        return _workbook_texts(path, io.BytesIO(data))
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
     found = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)  # It fits anything.
     if found is None or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise EngagecutError(f"{path} is not a CSV file. Unpack it, or save it from the spreadsheet as CSV.")
-    return unicodedata.normalize("NFC", str(found))
+    return [unicodedata.normalize("NFC", str(found))]
+
+
+def _workbook_texts(path: Path, file: IO[bytes]) -> list[str]:
+    import openpyxl
+
+    texts: list[str] = []
+    too_large = EngagecutError(f"{path} unpacks to over {MAX_SHEET_BYTES >> 20} MB. Save its table as CSV.")
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_SHEET_BYTES:
+            raise too_large
+        room = MAX_SHEET_BYTES
+        with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
+            for sheet in workbook.worksheets:
+                sheet.reset_dimensions()  # Some programs state the wrong ones.
+                writer = csv.writer(text := io.StringIO())
+                for row in sheet.values:
+                    if (room := room - writer.writerow(row)) < 0:
+                        raise too_large
+                texts.append(unicodedata.normalize("NFC", text.getvalue()))
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, SyntaxError, OSError) as error:
+        raise EngagecutError(f"{path} is not a workbook, or is damaged. Save it again, or as CSV.") from error
+    return texts
 
 
 def column_name(cell: str) -> str:
@@ -144,11 +172,11 @@ def column_name(cell: str) -> str:
 
 
 def _find_header(
-    path: Path, text: str, required: Sequence[str], alternative: Sequence[str]
-) -> tuple[str, int, list[str]]:
-    """The delimiter, the header's last line and the columns' names."""
+    path: Path, texts: list[str], required: Sequence[str], alternative: Sequence[str]
+) -> tuple[str, str, int, list[str]]:
+    """The first text that has it, the delimiter, the header's last line and the columns' names."""
     candidates = []
-    for delimiter in ",;\t|":
+    for text, delimiter in product(texts, ",;\t|"):
         head = io.StringIO(text[: 2**17], newline=None)
         reader = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
         for row in islice(reader, _HEADER_ROWS):
@@ -156,7 +184,7 @@ def _find_header(
             for layout in filter(None, (required, alternative)):
                 missing = [name for name in layout if name not in names]
                 if not missing:
-                    return delimiter, reader.line_num, names
+                    return text, delimiter, reader.line_num, names
                 candidates.append((len(missing) - len(layout), missing))
     missing = min(candidates, key=lambda candidate: candidate[0], default=(0, list(required)))[1]
     otherwise = f", or else {' and '.join(alternative)}" if alternative else ""

@@ -10,7 +10,7 @@ from engagecut.cli.console import note, progress_bar
 
 app = typer.Typer()
 _LISTS = ("--audience", "--subtitles")
-_NOT_VIDEO = ("", ".csv", ".tsv", ".txt", ".srt", ".vtt")
+_NOT_VIDEO = ("", ".csv", ".tsv", ".xlsx", ".txt", ".srt", ".vtt")
 
 
 class _ListOptions(TyperCommand):

@@ -1,6 +1,7 @@
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -56,6 +57,34 @@ def test_what_spreadsheets_save_reads_alike(tmp_path, data):
 def test_bad_tables_name_their_fault(tmp_path, data, cause):
     with pytest.raises(EngagecutError, match=cause):
         read(tmp_path, data)
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["About this export"])
+    sheet = workbook.create_sheet()
+    sheet["B1"] = "Viewer 7"
+    for row in ([], [None, "Second ", "SCORE"], [None, 0, 0.512], [None, 1], [], [None, 1200, "a lot"]):
+        sheet.append(row)
+    workbook.save(path := tmp_path / "table.XLSX")
+    table = read_sheet(path, ("second", "score"))
+    assert numbers(table, "second").tolist() == [0, 1, 1200]
+    np.testing.assert_array_equal(numbers(table[:2], "score"), [0.512, np.nan])
+    with pytest.raises(EngagecutError, match="line 7: score is 'a lot'"):
+        numbers(table, "score")
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(EngagecutError, match="not a workbook, or is damaged"):
+        read_sheet(path, ("second", "score"))
+
+
+def test_a_small_workbook_of_very_wide_rows_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("engagecut.sheets.MAX_SHEET_BYTES", 2**20)
+    workbook = openpyxl.Workbook()
+    for row in range(1, 100):
+        workbook.active.cell(row, 16_000, 1)
+    workbook.save(path := tmp_path / "wide.xlsx")
+    with pytest.raises(EngagecutError, match="unpacks to over 1 MB"):
+        read_sheet(path, ("second", "score"))
 
 
 def test_one_rare_character_does_not_change_the_encoding(tmp_path):

@@ -20,7 +20,7 @@ SAMPLES = ROOT / "tests/formats/v1"
 BASE_INSTALL = """
 import importlib.util, os, sys
 sys.modules.update(dict.fromkeys(
-    "torch onnx sklearn transformers openpyxl kafka faust psycopg polygraphy pynvml tensorflow".split()
+    "torch onnx sklearn transformers kafka faust psycopg polygraphy pynvml tensorflow".split()
 ))
 if not importlib.util.find_spec("engagecut").origin.startswith(os.path.dirname(__file__)):
     os._exit(9)

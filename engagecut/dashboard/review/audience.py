@@ -64,7 +64,7 @@ def _link(desk: Desk) -> None:
 def _files(desk: Desk) -> None:
     screening, key = desk.screening, desk.key("import")
     st.caption("A retention export from YouTube Studio, or one seconds.csv for each viewer of this cut.")
-    files = upload("Audience files", f"{key}-files", ".csv,.tsv,.txt", multiple=True)
+    files = upload("Audience files", f"{key}-files", ".csv,.tsv,.txt,.xlsx", multiple=True)
     agreed = st.checkbox("These viewers consented to this use, or the file is a retention export.")
     if st.button("Add to this screening", disabled=not (files and agreed)):
         st.session_state[key] = desk.submit("screening_import", {"uploads": [file.id for file in files]})

@@ -71,7 +71,7 @@ def _choose_attribute() -> dict[str, Any]:
     )
     with st.expander("Learn it from pictures that you have rated"):
         st.caption("Rate at least 20 pictures in a table with the columns `file` and `rating`.")
-        table = upload("Your ratings", "restyle-ratings", ".csv")
+        table = upload("Your ratings", "restyle-ratings", ".csv,.xlsx")
         rated = upload("The rated pictures", "restyle-rated", SUFFIXES, multiple=True)
     with st.expander("Search settings"):
         fixed = (

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ def read_layout(folder: Path) -> pd.DataFrame:
     """A row for each clip: `person`, `label`, `path`, and `where` it was named. The rest are unlabelled."""
     daisee = sorted(folder.glob("Labels/*Labels.csv"))
     engagenet = sorted(
-        path for path in folder.glob("[!~.]*_engagement_labels.*") if path.suffix in (".csv", ".xlsx")
+        path for path in folder.glob("[!~.]*_engagement_labels.*") if path.suffix.lower() in (".csv", ".xlsx")
     )
     if not daisee and not engagenet:
         raise EngagecutError(
@@ -70,7 +69,7 @@ def _daisee(file: Path) -> tuple[pd.DataFrame, str, list[float]]:
 
 def _engagenet(file: Path) -> tuple[pd.DataFrame, str, list[float]]:
     """-1 stands for SNP: the subject is not present."""
-    table = _workbook(file) if file.suffix == ".xlsx" else read_sheet(file, ("chunk", "label"))
+    table = read_sheet(file, ("chunk", "label"))
     levels: list[float] = []
     for row, text in enumerate(table["label"].str.strip().str.casefold()):
         if text and text not in _ENGAGENET_LEVELS and not text.startswith("snp"):
@@ -79,16 +78,3 @@ def _engagenet(file: Path) -> tuple[pd.DataFrame, str, list[float]]:
             )
         levels.append(_ENGAGENET_LEVELS.get(text, -1) if text else np.nan)
     return table, "chunk", levels
-
-
-def _workbook(file: Path) -> pd.DataFrame:
-    try:
-        table = pd.read_excel(file, usecols=["chunk", "label"], dtype=str, engine="openpyxl")
-    except (ValueError, KeyError, OSError, BadZipFile) as error:
-        raise EngagecutError(
-            f"{file} is not a workbook with the columns chunk and label. Copy it again."
-        ) from error
-    table = table.dropna(how="all").fillna("")
-    table.index += 2
-    table.attrs["source"] = str(file)
-    return table
