@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from engagecut.cli.console import note, progress_bar
+from engagecut.errors import EngagecutError
 
 app = typer.Typer()
 
@@ -18,6 +19,11 @@ def demo(
     ] = None,
 ) -> None:
     """Serve sample calls, a screening and its suggestions. It needs no camera: the people are simulated."""
+    if data_dir and data_dir.is_dir() and any(data_dir.iterdir()):
+        raise EngagecutError(
+            f"{data_dir} is not empty, and samples are kept apart from real data. "
+            "Name an empty folder. To open an earlier demo again, give its folder to `engagecut serve`."
+        )
     import tempfile
 
     from engagecut.demo.samples import add_samples
@@ -31,5 +37,5 @@ def demo(
 
     with tempfile.TemporaryDirectory(prefix="engagecut-demo-") as scratch:
         settings = load_settings(port=port, data_dir=data_dir or Path(scratch))
-        # A configured database holds real people, and never gets samples.
-        run_server(settings.model_copy(update={"database_url": None}), prepare=prepare)
+        # A configured database or broker holds real people, and the demo touches neither.
+        run_server(settings.model_copy(update={"database_url": None, "kafka": None}), prepare=prepare)

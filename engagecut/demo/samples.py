@@ -6,13 +6,12 @@ from itertools import accumulate
 from sqlalchemy import Connection, Engine
 
 from engagecut.accounts.consent import DAY_S, record_consent
-from engagecut.accounts.users import create_user, list_users
+from engagecut.accounts.users import create_user
 from engagecut.demo.film import SECONDS, SHOTS, draw_film
 from engagecut.editors.screening.cut import prepare_cut
 from engagecut.editors.screening.imports import add_viewer
 from engagecut.editors.screening.layout import SOURCE, source_of
 from engagecut.editors.screening.refresh import refresh
-from engagecut.errors import EngagecutError
 from engagecut.progress import Progress, span
 from engagecut.records import Ended, Scored, Second, Status, Way
 from engagecut.settings import Settings
@@ -37,11 +36,6 @@ _CALLS = (
 def add_samples(settings: Settings, progress: Progress) -> None:
     db = open_database(settings)
     with db.begin() as connection:
-        if list_users(connection):
-            raise EngagecutError(
-                f"{settings.data_dir} is already in use, and samples are kept apart from real data. "
-                "Name an empty folder, or go on with `engagecut serve`."
-            )
         owner_id = create_user(connection, "demo", admin=True).id
         for week in range(len(_CALLS)):
             _add_call(connection, settings, owner_id, week)

@@ -10,7 +10,7 @@ from engagecut.store.screenings import turnout
 from engagecut.streaming.audience.fold import load_audience
 from tests.audience.faces import camera_script
 from tests.audience.made import RATE, write_film
-from tests.support.server import Server, wait_for
+from tests.support.server import Server, engagecut, free_port, wait_for
 
 pytestmark = pytest.mark.browser
 
@@ -96,7 +96,7 @@ def test_from_viewers_looking_away_to_a_downloaded_cut(server, browser, page, tm
 
 
 def test_the_demo_shows_marked_samples_and_leaves_nothing(page, tmp_path):
-    with Server(tmp_path / "unused", command=("demo",)) as demo:
+    with Server(tmp_path / "unused", command=("demo",), kafka=f"127.0.0.1:{free_port()}") as demo:
         page.goto(re.search(r"http://\S+", demo.log)[0])
         page.get_by_role("link", name="Screenings").click()
         page.get_by_role("link", name="simulated audience").click()
@@ -111,3 +111,10 @@ def test_the_demo_shows_marked_samples_and_leaves_nothing(page, tmp_path):
         expect(page.get_by_text("Sample call 4").first).to_be_attached(**PATIENT)
         assert httpx.get(f"{demo.url}/watch/wrong").status_code == 404
     assert not (tmp_path / "unused").exists()
+    assert "kafka" not in demo.log.lower()
+
+
+def test_the_demo_refuses_a_folder_that_holds_anything(tmp_path):
+    (mine := tmp_path / "uploads" / "mine").mkdir(parents=True)
+    assert "is not empty" in engagecut("demo", "--data-dir", tmp_path).stderr
+    assert list(tmp_path.rglob("*")) == [mine.parent, mine]
