@@ -144,7 +144,7 @@ def test_words_add_evidence_and_their_absence_changes_nothing():
     second = Second(second=0, status="ok", **last(affect=True))
     assert add_words(second) == second
     for cue in ({"backchannel": 1}, {"question": 1}, {"sentiment": -0.9}):
-        revised = add_words(second.model_copy(update={"cues": {"words": 2, **cue}}))
+        revised = add_words(second.model_copy(update={"cues": cue}))
         assert revised.score > second.score
         assert revised.uncertainty < second.uncertainty
 
@@ -180,3 +180,9 @@ def test_a_nod_is_a_quick_dip_and_not_a_shake_or_a_look_down():
     assert gestures.nods(times_s, wave, still, 1) == 2
     assert gestures.nods(times_s, wave, 3 * wave, 1) == 0
     assert gestures.nods(times_s, -20.0 * (times_s > 1.2), still, 1) == 0
+
+
+def test_affect_is_unknown_where_nothing_was_seen_or_heard():
+    scorer = Scorer(Options(affect=True))
+    assert scorer.score({}, LISTENING)["affect"] is None
+    assert scorer.score({}, SPEAKING)["affect"] == 0

@@ -203,3 +203,9 @@ def test_faulty_ratings_are_named(tmp_path, rated):
 def test_uploaded_ratings_reach_only_uploaded_pictures(tmp_path, rated):
     with pytest.raises(EngagecutError, match="Upload it too"):
         read_ratings(table(tmp_path, rated), "very moody", given={})
+
+
+def test_two_uploads_of_one_name_are_not_taken_for_one_picture(tmp_path, rated):
+    given = {path.name: path for path in (tmp_path / "rated").iterdir()}
+    with pytest.raises(EngagecutError, match="Another has that name"):
+        read_ratings(table(tmp_path, [*rated, ("night/0.png", 3)]), "very moody", given)

@@ -189,3 +189,24 @@ def test_the_file_scores_a_live_call_while_its_words_are_transcribed(trained, tm
     assert read_words(server.settings, unkept.id) == []
     assert Learned(trained[1]).name in kept.session().model
     assert all(second.score != second.attention for second in kept.wait(count=3))
+
+
+def test_a_table_that_could_be_misread_is_refused(tmp_path):
+    with pytest.raises(EngagecutError, match="both subject and participant"):
+        read(tmp_path, rows().rename(columns={"person": "participant"}).assign(subject="history"))
+    clips = rows()[["person", "label"]].assign(clip=str(face_clip()))
+    with pytest.raises(EngagecutError, match="column start_time, whose unit is not known"):
+        read(tmp_path, clips.assign(**{"Start time": 1, "End time": 2}))
+    with pytest.raises(EngagecutError, match="no such file"):  # A rater's own scale is no measured cue.
+        read(tmp_path, clips.assign(clip="gone.mp4", attention=clips.index))
+
+
+def test_a_learned_score_is_not_taken_for_the_baseline(tmp_path):
+    table = rows().assign(model=np.repeat(["full+rules-1", "full+learned-0a1b"], 80))
+    assert np.isnan(read(tmp_path, table).scores).tolist() == [False] * 80 + [True] * 80
+
+
+def test_what_the_analysis_says_of_a_clip_reaches_the_card(tmp_path):
+    write_video(tmp_path / "two.mp4", [np.hstack([each, each[:, ::-1]]) for each in face_frames()[:45]], 15)
+    table = rows(each=6)[["person", "label"]].assign(clip="two.mp4", start_s=np.tile([0, 1, 2], 8))
+    assert "two.mp4 shows several faces" in " ".join(read(tmp_path, table).notes)

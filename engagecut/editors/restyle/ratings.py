@@ -30,10 +30,15 @@ def read_ratings(path: Path, attribute: str, given: Mapping[str, Path] | None = 
     table = read_sheet(path, ("file", column_name(attribute)), ("file", "rating"))
     column = column_name(attribute) if column_name(attribute) in table else "rating"
     rated: dict[Path, list[float]] = {}
+    paths: dict[str, PureWindowsPath] = {}
     for row, (name, rating) in enumerate(zip(table["file"], numbers(table, column), strict=True)):
         if np.isnan(rating):
             continue
         written = PureWindowsPath(name)  # It takes either kind of slash.
+        if given is not None and paths.setdefault(written.name, written) != written:
+            raise cell_error(
+                table, row, "file", "Another has that name, and uploads have no folders. Rename one"
+            )
         picture = path.parent / written.as_posix() if given is None else given.get(written.name)
         if picture is None or not os.path.isfile(picture):  # noqa: PTH113  Path.is_file raises on a long name.
             remedy = "Give its path from the table's folder" if given is None else "Upload it too"

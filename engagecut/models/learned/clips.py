@@ -20,23 +20,25 @@ from engagecut.records import Options, Second, Status
 from engagecut.settings import Settings
 
 _STILL_SIDE = 1024
+_NOTES_SHOWN = 5
 
 
 def measure_clips(
     rated: pd.DataFrame, settings: Settings, options: Options, participant: str | None, progress: Progress
-) -> tuple[pd.DataFrame, str]:
-    """The windows, indexed by their row in `rated`, and the models that measured them."""
+) -> tuple[pd.DataFrame, str, tuple[str, ...]]:
+    """The windows, indexed by their row in `rated`, the models that measured them, and their warnings."""
     rows_of: dict[Path, list[Any]] = {}
     for row in rated.reindex(columns=["path", "where", "start_s", "end_s"]).itertuples():
         rows_of.setdefault(row.path, []).append(row)
     for path, rows in rows_of.items():
         progress(0, "Checking the clips")
         _check(path, rows)
-    networks = load_networks(settings, 1)
+    networks, warned = load_networks(settings, 1), dict[Path, list[str]]()
 
     def measure(path: Path) -> list[tuple[int, dict[str, float]]]:
         if not is_image(path):
-            seconds = analyze_seconds(path, settings, options, participant=participant).seconds
+            analysis = analyze_seconds(path, settings, options, participant=participant)
+            seconds, warned[path] = analysis.seconds, analysis.notes
             return [(row.Index, window) for row in rows_of[path] for window in _windows(seconds, row)]
         still = score_still(networks, load_image(path, _STILL_SIDE).rgb8)
         return [(row.Index, _still_window(still, options)) for row in rows_of[path]] if still else []
@@ -47,7 +49,12 @@ def measure_clips(
             windows += found
             progress(done / len(rows_of), "Measuring the clips")
     table = pd.DataFrame([cues for _, cues in windows], index=[row for row, _ in windows], dtype=float)
-    return table, networks.pack
+    notes = list(dict.fromkeys(note for path in rows_of for note in warned.get(path, ())))
+    if len(notes) > _NOTES_SHOWN:
+        notes[_NOTES_SHOWN:] = [
+            f"The clips gave {len(notes) - _NOTES_SHOWN} more notes, which `analyze` shows."
+        ]
+    return table, networks.pack, tuple(notes)
 
 
 def _check(path: Path, rows: list[Any]) -> None:

@@ -19,6 +19,7 @@ from engagecut.sheets import cell_error, numbers, read_sheet
 
 _PERSON = ("person", "person_id", "subject", "subject_id", "participant", "participant_id")
 _CLIP = ("clip", "file", "path", "video")
+_TIME_WORDS = {"start", "begin", "onset", "from", "end", "stop", "offset", "to", "starttime", "endtime"}
 _RANGE = (-1e30, 1e30)
 _BOOKKEEPING = {
     *_PERSON, *_CLIP, *IDENTIFYING, "label", "id", "session", "second", "start_s", "end_s", "time_s", "frame",
@@ -42,12 +43,11 @@ def read_examples(
         rated = pd.DataFrame({"person": _people(table), "label": numbers(table, "label", *_RANGE)})
         column = next((name for name in _CLIP if name in table), None)
         # The tables of `analyze` and `frames` have their cues already.
-        if column is None or "attention" in table:
+        if column is None or {"attention", "yaw_deg"} <= set(table.columns):
             return _feature_rows(table, rated)
         rated = rated.join(_clips(table, column, source.parent))
     check_labels(str(source), rated)
-    windows, cues_from = measure_clips(rated, settings, options, participant, progress)
-    return make_examples(str(source), rated, windows, cues_from)
+    return make_examples(str(source), rated, *measure_clips(rated, settings, options, participant, progress))
 
 
 def _people(table: pd.DataFrame) -> list[str]:
@@ -56,6 +56,13 @@ def _people(table: pd.DataFrame) -> list[str]:
         raise EngagecutError(
             f"{table.attrs['source']} has no column named person. Add one with an id for each person, "
             "so that a model can be judged on people that it has not seen."
+        )
+    if not column.startswith("person") and (
+        rivals := [n for n in _PERSON if n in table and n[0] != column[0]]
+    ):
+        raise EngagecutError(
+            f"{table.attrs['source']} has both {column} and {rivals[0]}. "
+            "Rename the one that tells people apart to person."
         )
     if (blank := table[column] == "").any():
         raise cell_error(table, int(blank.argmax()), column, "Every row needs a person's id")
@@ -72,6 +79,12 @@ def _clips(table: pd.DataFrame, column: str, folder: Path) -> pd.DataFrame:
                 table, row, column, f"There is no such file. Paths start from {folder.resolve()}"
             )
     times = {name: numbers(table, name, low=0) for name in ("start_s", "end_s") if name in table}
+    unread = [name for name in table if name not in times and _TIME_WORDS & set(name.split("_"))]
+    if unread and len(times) < 2:
+        raise EngagecutError(
+            f"{table.attrs['source']} has a column {unread[0]}, whose unit is not known. "
+            "To pick a part of a clip, give seconds under start_s and end_s. Otherwise remove the column."
+        )
     if len(times) == 2 and (backwards := times["end_s"] <= times["start_s"]).any():
         raise cell_error(table, int(backwards.argmax()), "end_s", "It must be later than start_s")
     where = [f"{table.attrs['source']}, line {line}" for line in table.index]
@@ -86,6 +99,8 @@ def _feature_rows(table: pd.DataFrame, rated: pd.DataFrame) -> Examples:
     windows = pd.DataFrame(
         {name: numbers(table, name, *_RANGE) for name in names if name not in texts}, rated.index
     )
+    if "score" in windows and "model" in table:  # A learned score is not the transparent one.
+        windows["score"] = windows["score"].mask(table["model"].str.contains("learned").to_numpy())
     if "second" in table:
         window = _windows_of(rated, numbers(table, "second", blank_ok=False))
         rated, windows = rated.groupby(window).first(), windows.groupby(window).mean()

@@ -10,6 +10,7 @@ from typing import Any
 from engagecut.models.score.attention import CALM, excuse, face_losses, remaining, step, voice_losses, yawn
 from engagecut.models.score.resting import Resting
 from engagecut.models.voice.cues import VoiceSecond
+from engagecut.models.words.cues import WORD_CUES
 from engagecut.records import Options, Second
 
 FACE_CUES = (
@@ -61,7 +62,7 @@ class Scorer:
         losses |= voice_losses(cues)
         attention = min(1.0, remaining(losses, (CALM if face else self._usual) + sum(gains.values())))
         moves = _moves(cues) if self._options.affect else {}
-        affect = max(moves.values(), default=0.0) if self._options.affect else None
+        affect = max(moves.values(), default=None)
         lifts = gains | {name: _lift(attention, move) for name, move in moves.items()}
         return {
             "attention": round(attention, 4),
@@ -90,13 +91,14 @@ def score_alone(face: dict[str, float]) -> dict[str, Any]:
 
 def add_words(second: Second) -> Second:
     """Revises a scored second once its word cues are in. Words only ever add evidence of taking part."""
-    if second.attention is None or "words" not in second.cues:
+    if second.attention is None or second.cues.keys().isdisjoint(WORD_CUES):
         return second
     cues = second.cues
     attention = second.attention + (1 - second.attention) * 0.3 * min(
         1, cues.get("backchannel", 0) + cues.get("question", 0)
     )
-    affect = None if second.affect is None else max(second.affect, 0.6 * abs(cues.get("sentiment", 0)))
+    # Sentiment is measured only with affect on.
+    affect = max(second.affect or 0, 0.6 * abs(cues["sentiment"])) if "sentiment" in cues else second.affect
     update = {"attention": round(attention, 4), "affect": affect, "score": _joined(attention, affect)}
     return second.model_copy(update=update | {"uncertainty": round(0.9 * (second.uncertainty or 0), 4)})
 
@@ -123,7 +125,7 @@ def _lift(attention: float, affect: float) -> float:
 
 
 def _moves(cues: dict[str, float]) -> dict[str, float]:
-    moves = {"lively_voice": max(0, (cues.get("liveliness", 0.5) - 0.6) / 0.4) * 0.8}
+    moves = {"lively_voice": max(0, (cues["liveliness"] - 0.6) / 0.4) * 0.8} if "liveliness" in cues else {}
     if "smile" in cues:
         brow = min(1, max(0, (abs(cues["brow_raise"]) - 0.04) / 0.08))  # All that the lite pack has.
         strength = _strength({"expression": brow} | cues)
