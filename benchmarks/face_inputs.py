@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,8 @@ def stock(*inputs):
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result.npz")
         command = ["unshare", "-n", os.environ["STOCK_PYTHON"], script, task, result, *inputs]
+        began_s = time.monotonic()
         subprocess.run(command, check=True, capture_output=True)
+        taken_s = time.monotonic() - began_s
         with np.load(result) as arrays:
-            return dict(arrays)
+            return dict(arrays) | {"total_clock_s": taken_s - arrays.get("uncharged_s", 0)}

@@ -1,4 +1,4 @@
-"""CPU time of `frames` and `analyze` beside stock MediaPipe, what their short cuts cost, and memory.
+"""Time of `frames` and `analyze` beside stock MediaPipe, what their short cuts cost, and memory.
 
 python -m benchmarks.face_speed [prepare | clips | command | memory | streams]
 """
@@ -30,9 +30,10 @@ CLIP_S, COMMAND_S, MEMORY_S = 15, 60, (180, 1800)
 
 
 def cpu_s(work, *arguments, **options):
-    started_s = time.process_time()
+    """Then the seconds by the clock, and the result."""
+    started_s, began_s = time.process_time(), time.monotonic()
     result = work(*arguments, **options)
-    return time.process_time() - started_s, result
+    return time.process_time() - started_s, time.monotonic() - began_s, result
 
 
 def frames_csv(clip):
@@ -60,8 +61,8 @@ def clips():
     for name in SOURCES:
         clip = call_clip(name, CLIP_S)
         peer = stock(clip)
-        frames_s, _ = cpu_s(frames_csv, clip)
-        analyze_s, sampled = cpu_s(analyze, clip, pack="full")
+        frames_s, frames_clock_s, _ = cpu_s(frames_csv, clip)
+        analyze_s, analyze_clock_s, sampled = cpu_s(analyze, clip, pack="full")
         errors = landmark_errors(clip, peer["points"])
         apart = (sampled.attention - analyze(clip, pack="full", fps=1000).attention).abs()
         each_ms = 1000 / len(peer["points"])
@@ -71,6 +72,7 @@ def clips():
             f"{np.nanmean(errors):.2%}, {np.nanpercentile(errors, 95):.2%} ({np.isnan(errors).sum()} missed)",
             f"{analyze_s * each_ms:.2f} ({peer['loop_s'] / analyze_s:.1f}x)",
             f"{apart.mean():.3f}, {apart.max():.3f}",
+            f"by the clock {peer['clock_s'] / frames_clock_s:.1f}x, {peer['clock_s'] / analyze_clock_s:.1f}x",
             sep=" | ",
         )
 
@@ -90,12 +92,14 @@ def command():
     """Whole processes, with start-up and the report."""
     for length_s in (1, COMMAND_S):
         clip = call_clip("talking", length_s)
-        peer_s = stock(clip)["total_s"]
+        peer = stock(clip)
+        peer_s, peer_wall_s = peer["total_s"], peer["total_clock_s"]
         for name, output in (("frames", f"--csv={WORK}/frames.csv"), ("analyze", f"--out={WORK}/out")):
             spent_s, wall_s, peak_mb = run(name, clip, output)
             print(
                 f"{name}, {length_s} s: {spent_s:.1f} s CPU against {peer_s:.1f} ({peer_s / spent_s:.1f}x), "
-                f"{wall_s:.1f} s wall, {peak_mb:.0f} MB"
+                f"{wall_s:.1f} s by the clock against {peer_wall_s:.1f} ({peer_wall_s / wall_s:.1f}x), "
+                f"{peak_mb:.0f} MB"
             )
 
 
@@ -118,9 +122,9 @@ def streams():
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(watch, range(4)))
-        before, started_s = psutil.Process().memory_info().rss, time.monotonic()
-        spent_s, kept = cpu_s(lambda: list(pool.map(watch, range(20))))
-    cores = spent_s / (time.monotonic() - started_s)
+        before = psutil.Process().memory_info().rss
+        spent_s, clock_s, kept = cpu_s(lambda: list(pool.map(watch, range(20))))
+    cores = spent_s / clock_s
     each_mb = (psutil.Process().memory_info().rss - before) / len(kept) / 2**20
     print(f"{each_mb:.1f} MB a stream; two threads kept {cores:.1f} cores busy")
 

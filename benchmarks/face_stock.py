@@ -30,6 +30,7 @@ def image(bgr):
 def video(task, path):
     points, bookkeeping_s = [], 0.0
     with landmarker(task, vision.RunningMode.VIDEO) as model:
+        began_s = time.monotonic()
         started_s, capture = time.process_time(), cv2.VideoCapture(path)
         while (bgr := capture.read()[1]) is not None:
             time_ms = round(1000 * len(points) / capture.get(cv2.CAP_PROP_FPS))
@@ -39,7 +40,15 @@ def video(task, path):
             points.append(np.array(found) * bgr.shape[1::-1])
             bookkeeping_s += time.thread_time() - before_s
         loop_s = time.process_time() - started_s - bookkeeping_s
-    return {"points": points, "loop_s": loop_s, "total_s": time.process_time() - bookkeeping_s}
+        clock_s = time.monotonic() - began_s - bookkeeping_s
+    total_s = time.process_time() - bookkeeping_s
+    return {
+        "points": points,
+        "loop_s": loop_s,
+        "clock_s": clock_s,
+        "total_s": total_s,
+        "uncharged_s": bookkeeping_s,
+    }
 
 
 def images(task, paths):

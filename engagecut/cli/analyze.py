@@ -1,6 +1,9 @@
 """`analyze`, `faces` and `frames`: measuring recordings and images."""
 
+import atexit
+import gc
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -39,7 +42,7 @@ def analyze(
     device: Device = None,
 ) -> None:
     """Score each second of a recording, and write a report."""
-    _no_blas_pool()
+    _travel_light()
     from engagecut.models.analysis import analyze_seconds, numbered_face
     from engagecut.models.table import seconds_rows
     from engagecut.records import Options
@@ -94,7 +97,7 @@ def frames(
     device: Device = None,
 ) -> None:
     """Measure pose, cues and attention on every video frame or image."""
-    _no_blas_pool()
+    _travel_light()
     from engagecut.models.frames import COLUMNS, frame_rows, list_files
     from engagecut.settings import load_settings
     from engagecut.sheets import write_rows
@@ -109,6 +112,8 @@ def frames(
     print(csv)
 
 
-def _no_blas_pool() -> None:
-    """Before numpy loads. No matrix here is large enough to share out, and idle threads spin."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def _travel_light() -> None:
+    """Before numpy loads. On a short clip, starting and ending the process is most of the time."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No matrix here is large, and idle threads spin.
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]  # Its converter is not used.
+    atexit.register(gc.freeze)  # Spares a last collection, of memory that is about to go anyway.

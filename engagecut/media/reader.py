@@ -8,6 +8,7 @@ import av
 from av.container import InputContainer
 
 from engagecut.errors import EngagecutError
+from engagecut.media.ahead import ahead
 from engagecut.media.filters import FilterChain
 from engagecut.media.hdr import tone_map_filters
 from engagecut.media.picture import Picture
@@ -16,6 +17,7 @@ from engagecut.media.sound import ANALYSIS_RATE, Sound, SoundConverter
 from engagecut.media.stream_clock import StreamClock
 
 INDEXED_FORMATS = ("mov", "matroska", "mxf")
+_PIXELS_A_BATCH = 8 * 1280 * 720
 _DEINTERLACE = "bwdif=mode=send_frame:deint=interlaced"
 
 
@@ -49,6 +51,11 @@ class Reader:
     def truncated(self) -> bool:
         """After reading: whether it ended well before the length that the file states."""
         return self.ended_s < self.info.stated_s - 1
+
+    def ahead(self) -> Iterator[Picture | Sound]:
+        """Decodes on another core, while the caller works on what came before."""
+        pixels = self._video.width * self._video.height if self._video else 1
+        return ahead(self, batch=min(16, max(1, _PIXELS_A_BATCH // pixels)), batches=2)
 
     def __iter__(self) -> Iterator[Picture | Sound]:
         with open_media(self.info.path, probed=self.info.format == "mov") as container:

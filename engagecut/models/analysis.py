@@ -135,7 +135,7 @@ def _feed(reader: Reader, sides: Sides, estimator: Estimator) -> Iterator[int]:
     clocks_s: dict[int | None, float] = dict.fromkeys(sides.tracks, 0.0)
     if reader.info.video:
         clocks_s[None] = 0.0
-    for item in reader:
+    for item in reader.ahead():
         if isinstance(item, Picture):
             clocks_s[None] = item.time_s
             if estimator.wants(item.time_s):

@@ -79,7 +79,7 @@ def score_still(networks: FaceNetworks, rgb: Pixels) -> Row | None:
 
 def follow_frames(networks: FaceNetworks, reader: Reader) -> Iterator[Seen]:
     follower, expression = Follower(networks, any_face=True), {}
-    for picture in reader:
+    for picture in reader.ahead():
         assert isinstance(picture, Picture)
         sighting = follower.see(Canvas(picture), picture.time_s, wait_s=0)
         if sighting is None or follower.followed is None:
