@@ -8,6 +8,7 @@ from engagecut.accounts.audit import audit
 from engagecut.accounts.erasure_list import FILE, Erased, Kind, append_erased
 from engagecut.accounts.users import require_another_admin
 from engagecut.settings import Settings
+from engagecut.store.people import forget_if_unseen
 from engagecut.store.scrub import is_quick_to_scrub, owe_scrub, remove_folder, scrub
 from engagecut.store.tables.accounts import people, users
 from engagecut.store.tables.jobs import jobs, uploads
@@ -44,9 +45,13 @@ def erase_all(db: Engine, settings: Settings, entries: Collection[Erased], by: s
         everything = list(dict.fromkeys(part for entry in entries for part in _parts(connection, entry)))
     append_erased(settings.data_dir / FILE, everything)
     owe_scrub(settings)
+    listed = {entry.id for entry in everything}
     for entry in everything:
         with db.begin() as connection:  # One at a time, so that live calls can write in between.
+            person_id = connection.scalar(select(sessions.c.person_id).filter_by(id=entry.id))
             _remove(connection, settings, entry, by)
+            if person_id not in listed:
+                forget_if_unseen(connection, person_id)
     # A viewer's own erasure leaves the rewrite to the retention job: a public link must not stall writers.
     return scrub(db, settings, rewrite=by is not None and is_quick_to_scrub(db))
 

@@ -12,8 +12,9 @@ from engagecut.settings import Settings
 from engagecut.store.scrub import is_quick_to_scrub, remove_folder, scrub, scrub_owed
 from engagecut.store.tables.accounts import audit_log, people, tokens
 from engagecut.store.tables.clinic import consents, uploaded_calls
+from engagecut.store.tables.jobs import jobs
 from engagecut.store.tables.sessions import sessions
-from engagecut.store.uploaded_calls import delete_copy
+from engagecut.store.uploaded_calls import delete_copy, unchecked_folder
 
 QUIET_S = 30 * 60
 _LONGEST_CALL_S = 12 * 3600
@@ -25,7 +26,7 @@ class Overdue:
     media: list[str]
     """Sessions whose recording and transcript go."""
     copies: list[str]
-    """Uploaded calls that nobody confirmed."""
+    """Uploaded calls that nobody confirmed, and of which a copy or pictures of faces are left."""
     old_audit: bool
     rewrite: bool
 
@@ -54,14 +55,19 @@ def find_overdue(connection: Connection, settings: Settings, now: float) -> Over
         (consents.c.erase_media_by < now) | (consents.c.given_at < now - settings.keep_media_days * DAY_S)
     )
     with_files = {folder.name for folder in (settings.data_dir / "sessions").glob("*")}
-    unchecked = select(uploaded_calls.c.session_id).where(
+    has_jobs = exists().where(jobs.c.session_id == uploaded_calls.c.session_id)
+    unchecked = select(uploaded_calls.c.session_id, has_jobs).where(
         ~uploaded_calls.c.checked, uploaded_calls.c.check_by < now
     )
     old_audit = exists().where(audit_log.c.at < now - (settings.keep_audit_days + 1) * DAY_S)
     return Overdue(
         erasures=erasures,
         media=[one for one in connection.scalars(old_media) if one in with_files],
-        copies=list(connection.scalars(unchecked)),
+        copies=[
+            one
+            for one, left in connection.execute(unchecked)
+            if left or unchecked_folder(settings, one).exists()
+        ],
         old_audit=bool(connection.scalar(select(old_audit))),
         rewrite=scrub_owed(settings) and (is_quick_to_scrub(connection.engine) or _is_quiet(connection, now)),
     )

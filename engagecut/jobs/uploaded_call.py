@@ -69,5 +69,6 @@ def analyse(connection: Connection, session: Session, pick: object, voice: str |
 
 
 def confirm(connection: Connection, settings: Settings, session: Session) -> None:
+    uploaded_calls.change_uploaded_call(connection, session.id, checked=True)
     uploaded_calls.delete_copy(connection, settings, session.id)
     audit(connection, session.owner_id, "delete_upload", session.id)

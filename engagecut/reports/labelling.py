@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass
 
 import pandas as pd
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 
 from engagecut.accounts.audit import audit
 from engagecut.models.learned.features import WINDOW_S, window_row
@@ -41,26 +41,28 @@ def rating_counts(connection: Connection, owner_id: str) -> tuple[int, int]:
     return sum(count for _, count in calls), len({_person(session) for session, _ in calls})
 
 
-def labels_csv(connection: Connection, owner_id: str) -> str:
+def labels_csv(db: Engine, owner_id: str) -> str:
     """A row of cues for each clip of each rated call. The unrated ones are the GAN's unlabelled data."""
-    tables = []
-    for session, _ in rated_calls(connection, owner_id):
-        audit(connection, owner_id, "export_labels", session.id)
-        ratings = read_ratings(connection, session.id)
-        clips: dict[int, list[Second]] = {}
-        for second in read_seconds(connection, session.id):
-            clips.setdefault(second.second - second.second % WINDOW_S, []).append(second)
-        about = {"person": _person(session), "session": session.id, "model": session.model}
-        starts = [start for start in _clip_starts(scored_seconds(connection, session.id)) if start in clips]
-        rows = [about | {"start_s": s, "label": ratings.get(s)} | window_row(clips[s]) for s in starts]
-        table = pd.DataFrame(rows).assign(format_version=1)
-        # The trainer takes `score` for the transparent one.
-        tables.append(
-            table.drop(columns="score", errors="ignore") if "learned" in (session.model or "") else table
-        )
+    with db.begin() as connection:  # Apart from the reading, since live calls wait for a writer.
+        calls = [session for session, _ in rated_calls(connection, owner_id)]
+        for session in calls:
+            audit(connection, owner_id, "export_labels", session.id)
+    with db.connect() as connection:
+        tables = [_clip_rows(connection, session) for session in calls]
     text = io.StringIO()
     write_sheet(pd.concat(tables).round(4) if tables else pd.DataFrame(columns=["person", "label"]), text)
     return text.getvalue()
+
+
+def _clip_rows(connection: Connection, session: Session) -> pd.DataFrame:
+    ratings = read_ratings(connection, session.id)
+    clips: dict[int, list[Second]] = {}
+    for second in read_seconds(connection, session.id):
+        clips.setdefault(second.second - second.second % WINDOW_S, []).append(second)
+    about = {"person": _person(session), "session": session.id, "model": session.model}
+    starts = [start for start in _clip_starts(scored_seconds(connection, session.id)) if start in clips]
+    rows = [about | {"start_s": s, "label": ratings.get(s)} | window_row(clips[s]) for s in starts]
+    return pd.DataFrame(rows).assign(format_version=1)
 
 
 def _person(session: Session) -> str:

@@ -8,6 +8,8 @@ from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, 
 from engagecut.errors import EngagecutError
 from engagecut.records import Record, Way
 from engagecut.store.database import upsert
+from engagecut.store.people import forget_if_unseen
+from engagecut.store.sessions import Session
 from engagecut.store.tables.accounts import people
 from engagecut.store.tables.clinic import questionnaires, summaries, uploaded_calls
 from engagecut.store.tables.sessions import sessions
@@ -84,9 +86,10 @@ def attendance(connection: Connection, owner_id: str) -> dict[str, Attendance]:
     return {person_id: Attendance(sessions=count, last_at=at) for person_id, count, at in rows if person_id}
 
 
-def assign_call(connection: Connection, session_id: str, person_id: str, title: str) -> None:
+def assign_call(connection: Connection, session: Session, person_id: str | None, title: str) -> None:
     values = {"person_id": person_id, "title": one_line(title, "title", required=False)}
-    connection.execute(update(sessions).filter_by(id=session_id).values(values))
+    connection.execute(update(sessions).filter_by(id=session.id).values(values))
+    forget_if_unseen(connection, session.person_id)
 
 
 def set_total(connection: Connection, session_id: str, name: str, total: float | None) -> None:

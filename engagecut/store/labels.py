@@ -2,14 +2,20 @@
 
 import time
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, exists, func, select
 
 from engagecut.store.database import upsert
 from engagecut.store.sessions import Session
+from engagecut.store.tables.clinic import consents, uploaded_calls
 from engagecut.store.tables.labels import labels
 from engagecut.store.tables.sessions import seconds, sessions
 
 MAX_LISTED = 200
+_USABLE = (
+    ~exists().where(consents.c.session_id == sessions.c.id, consents.c.withdrawn_at.is_not(None)),
+    ~exists().where(uploaded_calls.c.session_id == sessions.c.id, ~uploaded_calls.c.checked),
+)
+"""Rating rests on the consent, and an upload that nobody has confirmed may be of the wrong face."""
 
 
 def rate_clip(connection: Connection, session_id: str, start_second: int, rating: int | None) -> None:
@@ -46,6 +52,7 @@ def recorded_calls(connection: Connection, owner_id: str) -> list[Session]:
         sessions.c.screening_id.is_(None),
         sessions.c.ended_at.is_not(None),
         sessions.c.options["keep_recording"].as_boolean(),
+        *_USABLE,
     )
     rows = connection.execute(query.order_by(sessions.c.created_at.desc()).limit(MAX_LISTED)).mappings()
     return [Session(**row) for row in rows]
@@ -60,5 +67,6 @@ def rated_calls(connection: Connection, owner_id: str) -> list[tuple[Session, in
         .subquery()
     )
     query = select(sessions, counts.c.ratings).join(counts, counts.c.session_id == sessions.c.id)
-    rows = connection.execute(query.where(sessions.c.owner_id == owner_id).order_by(sessions.c.created_at))
+    query = query.where(sessions.c.owner_id == owner_id, *_USABLE)
+    rows = connection.execute(query.order_by(sessions.c.created_at))
     return [(Session(**row), row["ratings"]) for row in rows.mappings()]

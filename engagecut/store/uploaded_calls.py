@@ -24,6 +24,7 @@ class UploadedCall(Record):
     check_by: float
     """The copy goes then, confirmed or not."""
     checked: bool = False
+    """Somebody has confirmed that the results are of the participant."""
 
 
 def add_uploaded_call(connection: Connection, call: UploadedCall) -> None:
@@ -67,6 +68,5 @@ def delete_copy(connection: Connection, settings: Settings, session_id: str) -> 
         delete(jobs).filter_by(session_id=session_id).returning(jobs.c.id)
     ).all():
         remove_folder(settings.folder("jobs", job_id))
-    change_uploaded_call(connection, session_id, checked=True)
     end_session(connection, session_id)
     remove_folder(unchecked_folder(settings, session_id))

@@ -14,7 +14,7 @@ from engagecut.jobs.queue import submit
 from engagecut.records import Side, Word
 from engagecut.store import scrub
 from engagecut.store.database import schema
-from engagecut.store.history import list_calls, set_total
+from engagecut.store.history import assign_call, list_calls, set_total
 from engagecut.store.markers import add_marker, remove_marker
 from engagecut.store.people import list_people
 from engagecut.store.tables.jobs import jobs
@@ -53,6 +53,20 @@ def test_erasing_a_person_leaves_none_of_their_bytes_and_all_of_the_others(db, s
     with db.connect() as connection:
         actions = {entry.action for entry in read_audit(connection) if entry.user_id == owner}
     assert actions == {"erase_session", "erase_person"}
+
+
+def test_a_name_goes_with_its_last_session(db, settings, owner):
+    with db.begin() as connection:
+        first, second, mistyped = (
+            store_call(connection, settings, owner, name, seconds_of(5))
+            for name in ("name-mark",) * 2 + ("typo",)
+        )
+        assign_call(connection, mistyped, first.person_id, "")
+    for session in (first, second, mistyped):
+        with db.connect() as connection:
+            assert [person.name for person in list_people(connection, owner)] == ["name-mark"]
+        erase(db, settings, "sessions", session.id, owner)
+    assert not traces(settings.data_dir, "name-mark")
 
 
 def test_erasing_a_user_empties_every_table_of_theirs(db, settings, owner):
@@ -111,6 +125,11 @@ def test_each_thing_goes_at_its_time_and_never_later_than_promised(db, settings,
 
     assert left_after(6) == [True, True, True, True, True]
     assert left_after(8) == [False, True, True, True, True]
+    with (
+        db.connect() as connection
+    ):  # Its copy has gone, and nobody has said that the face was the right one.
+        assert not find_overdue(connection, settings, now + 9 * DAY_S).copies
+        assert list_calls(connection, owner)[0].unchecked
     assert left_after(31) == left_after(364) == [False, False, True, True, True]
     assert left_after(366) == [False, False, False, False, True]
     assert not traces(settings.data_dir, "kept-mark")

@@ -43,6 +43,17 @@ def test_the_summary_gives_the_figures_and_the_reason():
     assert "66% of the talking" in text
 
 
+def test_a_link_that_never_came_back_is_said(db, settings, owner):
+    with db.begin() as connection:
+        calls = [
+            store_call(connection, settings, owner, "P-1", seconds_of(300), at=1000, ended_at=1000 + open_s)
+            for open_s in (330, 1800)
+        ]
+        prompt, late = (render_report(load_report(connection, settings, call)) for call in calls)
+    assert "Nothing arrived" not in prompt
+    assert "Nothing arrived after 5:00, and the session stayed open for 25 min more" in late
+
+
 def test_with_too_little_coverage_there_is_no_overall_figure():
     report = report_of(seconds_of(100, gaps=[(0, 51, Status.NO_FACE)]))
     assert report.summary.score is report.summary.attention is None

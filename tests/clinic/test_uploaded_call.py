@@ -2,6 +2,7 @@ import time
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from engagecut.accounts.consent import withdraw
 from engagecut.errors import EngagecutError
@@ -11,10 +12,11 @@ from engagecut.jobs.queue import JobContext
 from engagecut.progress import silent
 from engagecut.records import Options
 from engagecut.store.history import list_calls
+from engagecut.store.people import change_person, owned_person
 from engagecut.store.seconds import read_seconds
-from engagecut.store.uploaded_calls import recording_of
+from engagecut.store.uploaded_calls import UploadedCall, add_uploaded_call, recording_of
 from engagecut.store.uploads import begin_upload
-from tests.clinic.simulated import traces
+from tests.clinic.simulated import seconds_of, store_call, traces
 from tests.support.browser import face_frames
 from tests.support.media import portrait, write_video
 
@@ -77,3 +79,24 @@ def test_a_file_that_is_no_recording_starts_no_session(db, settings, owner, uplo
     assert str(settings.data_dir) not in str(refusal.value)
     with db.connect() as connection:
         assert list_calls(connection, owner) == []
+
+
+@pytest.mark.browser
+def test_results_that_have_outlasted_their_copy_can_still_be_confirmed(server, page):
+    owner_id = server.sign_in(page, "late-checker")
+    with server.db.begin() as connection:
+        session = store_call(connection, server.settings, owner_id, "Zoë Late", seconds_of(60))
+        add_uploaded_call(connection, UploadedCall(session_id=session.id, check_by=0))
+        change_person(connection, owned_person(connection, owner_id, session.person_id), "Zoë Late", False)
+    page.goto(f"{server.url}/upload_call?session={session.id}")
+    expect(confirm := page.get_by_role("button", name="Confirm the results")).to_be_visible(timeout=60_000)
+    expect(page.get_by_role("button", name="Choose the participant again")).to_have_count(0)
+    confirm.click()
+    page.wait_for_url("**/report?*")
+    with server.db.connect() as connection:
+        assert list_calls(connection, owner_id)[0].unchecked is False
+
+    page.goto(f"{server.url}/upload_call")  # Her name, typed another way, still has gaze off.
+    page.get_by_role("combobox", name="Who is it with?").fill("zoë  LATE")
+    page.get_by_role("option", name="Add:").click()
+    expect(page.get_by_text("how it moves, whether your eyes are open")).to_be_visible(timeout=60_000)

@@ -149,7 +149,7 @@ def fill_server(settings, work, out):
         add_calls(connection, settings, owner_id)
         erased = add_call(connection, settings, owner_id, "Erased person", 5, id=ERASED_CALL)
         finish_upload(connection, begin_upload(connection, settings, owner_id, "unused.mp4").id, 1)
-        (out / "labels.csv").write_text(labels_csv(connection, owner_id), "utf-8")
+    (out / "labels.csv").write_text(labels_csv(db, owner_id), "utf-8")
     erase(db, settings, "people", erased.person_id, owner_id)
     with suppress(EngagecutError):
         check_password(db, settings, "sample", "not the password", "127.0.0.1")

@@ -102,9 +102,15 @@ def test_a_camera_that_the_call_holds_is_named_with_the_next_way(server, page):
     page.add_init_script(
         "navigator.mediaDevices.getUserMedia = async () => { throw new DOMException('', 'NotReadableError') }"
     )
-    page.goto(Call(server).link)
+    call = Call(server)
+    page.goto(call.link)
     page.get_by_role("button", name="I agree").click()
     expect(page.get_by_role("alert")).to_contain_text(re.compile("holds the camera.*share the call’s window"))
+
+    with page.expect_response("**/withdraw"):  # They had agreed, and now think better of it.
+        page.get_by_role("button", name="No, thank you").click()
+    with server.db.connect() as connection:
+        assert read_consent(connection, call.id).withdrawn_at
 
 
 def test_a_blocked_media_path_is_named(server, page):
@@ -119,6 +125,7 @@ def test_a_blocked_media_path_is_named(server, page):
         page.get_by_role("button", name="I agree").click()
     wait_for(lambda: page.clock.run_for(4000) or page.get_by_role("alert").is_visible())
     expect(page.get_by_role("alert")).to_contain_text("blocking WebRTC")
+    page.unroute_all(behavior="ignoreErrors")  # The page is trying again, and would outlive this test.
 
 
 def test_a_link_opened_twice_measures_in_the_later_place(server, page):

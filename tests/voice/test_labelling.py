@@ -5,14 +5,16 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from engagecut.accounts.consent import record_consent, withdraw
 from engagecut.accounts.users import create_user
 from engagecut.models.learned.labels import read_examples
 from engagecut.records import Options, Scored, Second, Status, Way
 from engagecut.reports.labelling import clip_queue, labels_csv
-from engagecut.store.labels import rate_clip, read_ratings
+from engagecut.store.labels import rate_clip, read_ratings, recorded_calls
 from engagecut.store.people import person_named
 from engagecut.store.seconds import write_seconds
-from engagecut.store.sessions import create_session
+from engagecut.store.sessions import create_session, owned_session
+from engagecut.store.uploaded_calls import UploadedCall, add_uploaded_call
 from tests.support.media import portrait, write_video
 from tests.support.server import wait_for
 
@@ -44,7 +46,16 @@ def test_ratings_become_a_table_that_the_trainer_reads_without_names_or_other_us
             for _ in range(4):
                 start_s = clip_queue(connection, call_id).start_s
                 rate_clip(connection, call_id, start_s, 1 + start_s // 4)
-        text = labels_csv(connection, ours)
+        for name in ("Withdrew", "Unconfirmed"):
+            session = owned_session(connection, ours, kept_call(connection, ours, name))
+            rate_clip(connection, session.id, 0, 5)
+            if name == "Withdrew":
+                record_consent(connection, settings, session, ours)
+                withdraw(connection, session.id, ours)
+            else:
+                add_uploaded_call(connection, UploadedCall(session_id=session.id, check_by=0))
+        assert len(recorded_calls(connection, ours)) == 3
+    text = labels_csv(db, ours)
     assert "Patient" not in text
     (tmp_path / "labels.csv").write_text(text)
     examples = read_examples(tmp_path / "labels.csv", settings, Options())

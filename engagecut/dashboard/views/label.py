@@ -1,5 +1,7 @@
 """Rating short clips of kept recordings, one key press each."""
 
+from functools import partial
+
 import streamlit as st
 
 from engagecut.dashboard.context import context
@@ -7,9 +9,10 @@ from engagecut.dashboard.widgets.files import file_url
 from engagecut.dashboard.widgets.links import link_to
 from engagecut.models.learned.examples import MIN_LABELS, MIN_PEOPLE
 from engagecut.models.learned.features import WINDOW_S
-from engagecut.reports.formats import day_and_time, zone_named
+from engagecut.reports.formats import day, zone_named
 from engagecut.reports.labelling import SCALE, clip_queue, labels_csv, rating_counts
 from engagecut.store.labels import rate_clip, recorded_calls, undo_rating
+from engagecut.store.people import list_people
 from engagecut.store.sessions import Session, owned_session
 from engagecut.store.uploaded_calls import recording_of
 
@@ -23,9 +26,12 @@ def show() -> None:
             for call in recorded_calls(connection, here.user.id)
             if (recording := recording_of(here.settings, call.id))
         }
+        people = {person.id: person.name for person in list_people(connection, here.user.id)}
     player, side = st.columns([5, 2], gap="large")
     if calls:
-        chosen = side.selectbox("Call", calls, format_func=lambda call_id: _name(calls[call_id][0]))
+        # Numbered, since Streamlit takes two options with one label for the same.
+        names = {key: f"{n}. {_name(calls[key][0], people)}" for n, key in enumerate(reversed(calls), 1)}
+        chosen = side.selectbox("Call", calls, format_func=names.__getitem__)
         name = calls[chosen][1].relative_to(here.settings.folder("sessions", chosen)).as_posix()
         with player:
             _rate(chosen, file_url("sessions", chosen, name))
@@ -33,15 +39,16 @@ def show() -> None:
         with player:
             st.info(
                 "Your ratings can teach engagecut what engagement looks like in your own work. "
-                "That needs a call whose recording was kept, and there is none yet."
+                "That needs a confirmed call whose recording was kept, and there is none yet."
             )
             link_to("upload_call", "Upload a call, and keep its recording", ":material/upload:")
     with side:
         _export()
 
 
-def _name(call: Session) -> str:
-    return f"{call.title or 'Call'} · {day_and_time(call.created_at, zone_named(st.context.timezone))}"
+def _name(call: Session, people: dict[str, str]) -> str:
+    when = day(call.started_at or call.created_at, zone_named(st.context.timezone))
+    return " · ".join(filter(None, [when, people.get(call.person_id or ""), call.title]))
 
 
 def _rate(session_id: str, url: str) -> None:
@@ -93,10 +100,7 @@ def _export() -> None:
         st.caption("Clips come shuffled and without their scores, so that nothing sways you.")
         return
 
-    def table() -> str:
-        with here.db.begin() as connection:
-            return labels_csv(connection, here.user.id)
-
+    table = partial(labels_csv, here.db, here.user.id)
     st.subheader("Your ratings")
     st.write(f"{ratings} so far, of {people} {'person' if people == 1 else 'people'}.")
     if people < MIN_PEOPLE or ratings < MIN_LABELS:

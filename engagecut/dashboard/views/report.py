@@ -137,7 +137,9 @@ def _names(session: Session, report: Report) -> None:
         saved = st.form_submit_button("Save name and title")
     if saved:
         with context().db.begin() as connection:
-            assign_call(connection, session.id, person_named(connection, session.owner_id, name).id, title)
+            unnamed = session.person_id is None and not name.strip()
+            person_id = None if unnamed else person_named(connection, session.owner_id, name).id
+            assign_call(connection, session, person_id, title)
         st.rerun()
 
 
@@ -154,7 +156,10 @@ def _consent(session: Session, report: Report) -> None:
                 if session.way is Way.UPLOAD:  # This stops an analysis that is under way.
                     delete_copy(connection, context().settings, session.id)
             st.rerun()
-        what_goes = "this session with its scores, markers, questionnaire totals and any recording"
+        what_goes = (
+            "this session with its scores, markers, questionnaire totals and any recording, "
+            "and the person’s name if it is their only session"
+        )
         erase_button("Erase this session", what_goes, "sessions", session.id, then="sessions")
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 import streamlit as st
 
 from engagecut.accounts.audit import audit
+from engagecut.accounts.consent import has_consent
 from engagecut.dashboard.context import context
 from engagecut.dashboard.widgets.call_form import ask_attestation, ask_options, ask_person
 from engagecut.dashboard.widgets.erase import erase_button
@@ -21,7 +22,7 @@ from engagecut.reports import formats
 from engagecut.reports.html import render_report
 from engagecut.reports.session import load_report
 from engagecut.store.sessions import Session, owned_session
-from engagecut.store.uploaded_calls import find_uploaded_call
+from engagecut.store.uploaded_calls import find_uploaded_call, recording_of
 
 _AGAIN = "choose-again"
 
@@ -36,14 +37,22 @@ def show() -> None:
         call = find_uploaded_call(connection, session.id)
         search = latest_job(connection, here.user.id, steps.FIND_FACES, session_id=session.id)
         analysis = latest_job(connection, here.user.id, steps.ANALYSE, session_id=session.id)
+        usable = has_consent(connection, session.id) and recording_of(here.settings, session.id) is not None
     if call is None or call.checked:
         go_to("report", session=session.id)
+    again = st.session_state.get(_AGAIN) == (session.id, session.ended_at)
+    failed = analysis is not None and analysis.state != "done"
     if analysis and analysis.active:
         _step(3, "Measuring")
         job_status(analysis.id)
         st.caption("You can leave this page. The call waits for you under Sessions.")
-    elif analysis and analysis.state == "done" and st.session_state.get(_AGAIN) != analysis.id:
-        _check_results(session, search, analysis)
+    elif session.model and not (usable and (again or failed)):  # Only an analysis names its models.
+        _check_results(session, search, analysis, usable)
+    elif not usable:
+        st.warning(
+            "This call was not analysed, and no longer can be: its copy was deleted, or consent was "
+            "withdrawn. Erase this upload. With consent, you can upload the recording again."
+        )
     else:
         _step(2, "Which one is the participant?")
         if analysis:
@@ -56,7 +65,7 @@ def show() -> None:
             st.rerun()
     st.divider()
     link_to("upload_call", "Upload another call", ":material/upload:")
-    if not session.options.keep_recording:
+    if usable and not session.options.keep_recording:
         day = formats.day(call.check_by, formats.zone_named(st.context.timezone))
         st.caption(f"The server deletes its copy when you confirm the results, or on {day}.")
     return erase_button(
@@ -136,7 +145,8 @@ def _voice_choices(channels: list[int]) -> dict[str, str | None]:
     return choices
 
 
-def _check_results(session: Session, search: Job | None, analysis: Job) -> None:
+def _check_results(session: Session, search: Job | None, analysis: Job | None, usable: bool) -> None:
+    """Results outlast their jobs and the copy, and can still be confirmed."""
     here = context()
     _step(3, "Check the results")
     with here.db.begin() as connection:
@@ -144,12 +154,14 @@ def _check_results(session: Session, search: Job | None, analysis: Job) -> None:
         audit(connection, here.user.id, "view_session", session.id)
     with st.container(horizontal=True, vertical_alignment="center"):
         for face in search.result.get("faces", ()) if search else ():
-            if search and face["pick"] == analysis.params["pick"]:
+            if search and analysis and face["pick"] == analysis.params["pick"]:
                 st.image(file_url("jobs", search.id, face["picture"]), "Followed", width=96)
-        label = "Confirm the results" if session.options.keep_recording else "Confirm, and delete the copy"
-        confirmed = st.button(label, type="primary")
-        if st.button("Choose the participant again"):
-            st.session_state[_AGAIN] = analysis.id
+        deletes = usable and not session.options.keep_recording
+        confirmed = st.button(
+            "Confirm, and delete the copy" if deletes else "Confirm the results", type="primary"
+        )
+        if usable and st.button("Choose the participant again"):
+            st.session_state[_AGAIN] = session.id, session.ended_at
             st.rerun()
     if confirmed:
         with here.db.begin() as connection:

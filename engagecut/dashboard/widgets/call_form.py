@@ -6,22 +6,24 @@ from engagecut.accounts.consent import consent_text
 from engagecut.dashboard.context import context
 from engagecut.dashboard.widgets.text import plain
 from engagecut.records import Options, Way
-from engagecut.store.people import list_people
+from engagecut.store.people import find_person, list_people
 
 
 def ask_person() -> tuple[str | None, bool]:
     """A name for `person_named`, and whether gaze is measured for them."""
     here = context()
     with here.db.connect() as connection:
-        people = {person.name: person for person in list_people(connection, here.user.id)}
+        names = [person.name for person in list_people(connection, here.user.id)]
     name = st.selectbox(
         "Who is it with?",
-        list(people),
+        names,
         index=None,
         accept_new_options=True,
         placeholder="Choose somebody, or type a new name or code",
     )
-    return name, people[name].gaze if name in people else True
+    with here.db.connect() as connection:
+        known = find_person(connection, here.user.id, name) if name and name.strip() else None
+    return name, known.gaze if known else True
 
 
 def ask_options(gaze: bool = True, recordable: bool = True) -> Options:

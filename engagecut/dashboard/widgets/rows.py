@@ -45,7 +45,7 @@ def call_rows(calls: Sequence[Call], with_person: bool = True) -> None:
 
 def _state(call: Call) -> str:
     if call.unchecked:
-        return "**Waiting for your check**" if call.ended_at else "**Not analysed yet**"
+        return "**Waiting for your check**" if call.model else "**Not analysed yet**"
     if call.ended_at is None:
         return "**Live**" if call.model else "**Waiting for the participant**"
     if not call.duration_s:

@@ -4,7 +4,7 @@ import { drawFaces } from "./faces.js";
 import { byId, problem, show } from "./sections.js";
 import { CAMERA, cameraProblem, connect } from "./whip.js";
 
-const { token, way, version, hears } = document.querySelector("main").dataset;
+const { token, way, version, hears, given } = document.querySelector("main").dataset;
 const sharing = way === "tab", withSound = hears === "1";
 
 const SCREEN = { width: { max: 1280 }, height: { max: 720 }, frameRate: { ideal: 15, max: 15 } };
@@ -25,7 +25,7 @@ const ENDINGS = {
   replaced: "This link was opened somewhere else, and measuring goes on there.",
 };
 
-let link, tracks = [];
+let link, tracks = [], agreed = given === "1";
 
 function finish(why) {
   for (const track of tracks) track.stop();
@@ -50,6 +50,7 @@ async function microphone() {
 
 async function camera() {
   await post("consent", { version });
+  agreed = true;
   const ask = async (audio) => (await navigator.mediaDevices.getUserMedia({ video: CAMERA, audio })).getTracks();
   try {
     return await (withSound ? ask(MICROPHONE).catch(() => ask(false)) : ask(false));
@@ -111,14 +112,16 @@ byId("start").onclick = async () => {
   link = connect({ token, stream: tracks, onState, onMessage, bitsPerS: sharing ? SCREEN_BITS_PER_S : undefined });
 };
 
-byId("stop").onclick = async () => {
-  if (sharing) return startAgain();
-  link.stop({ leave: false });
+async function withdraw() {
+  link?.stop({ leave: false });
   finish("You have withdrawn your consent, and your camera is off. You can close this page.");
   await post("withdraw", {}).catch(() => problem("The server could not be told. Nothing is sent any more; please tell your clinician."));
-};
+}
 
-byId("decline")?.addEventListener("click", () => finish("You have not agreed, and your camera was not used. You can close this page."));
+byId("stop").onclick = () => (sharing ? startAgain() : withdraw());
+byId("decline")?.addEventListener("click", () =>
+  agreed ? withdraw() : finish("You have not agreed, and your camera was not used. You can close this page."),
+);
 addEventListener("pagehide", () => link && startAgain());
 
 // Until now a press would have been lost.

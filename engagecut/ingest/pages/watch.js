@@ -121,11 +121,13 @@ byId("play").onclick = () => {
   film.play().catch(() => {});
 };
 
-byId("stop").onclick = async () => {
-  link.stop({ leave: false });
+async function withdraw() {
+  link?.stop({ leave: false });
   finish("You have withdrawn your consent, and your camera is off. You can close this page.");
   await ask("POST", `/join/${viewer}/withdraw`, {}).catch(() => problem("The server could not be told. Nothing is sent any more."));
-};
+}
+
+byId("stop").onclick = withdraw;
 
 byId("erase").onclick = async () => {
   try {
@@ -139,7 +141,8 @@ byId("erase").onclick = async () => {
 };
 
 byId("leave").onclick = leave;
-byId("decline").onclick = () => finish("You have not agreed, and your camera was not used. You can close this page.");
+byId("decline").onclick = () =>
+  viewer ? withdraw() : finish("You have not agreed, and your camera was not used. You can close this page.");
 byId("again").hidden = !browser[screening];
 film.onended = () => (ending = setTimeout(leave, LAST_SECOND_MS));
 film.onplay = film.onseeking = () => clearTimeout(ending);
