@@ -44,6 +44,11 @@ def read_subtitles(path: Path) -> Subtitles:
     return Subtitles(name=path.name, text=text)
 
 
+def cue_starts_s(subtitles: Subtitles) -> list[float]:
+    timings = filter(None, map(_TIMING.fullmatch, subtitles.text.split("\n")))
+    return [_parse_ms(timing[1]) / 1000 for timing in timings]
+
+
 def retime(subtitles: Subtitles, kept_s: Sequence[tuple[float, float]]) -> str:
     """`kept_s` are the stretches of the video that stay, in order. A cue across a cut gets shorter."""
     starts = [start for start, _ in kept_s]

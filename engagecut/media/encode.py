@@ -16,7 +16,7 @@ from engagecut.media.colours import Colours, Converter
 from engagecut.media.mux import open_output
 from engagecut.media.probe import MediaInfo
 from engagecut.media.reader import read_frames
-from engagecut.media.soundtrack import Soundtrack, kept
+from engagecut.media.soundtrack import Soundtrack, kept, remixed
 from engagecut.media.timecode import clock_of
 from engagecut.progress import Progress, silent
 
@@ -29,11 +29,23 @@ def even(size: int) -> int:
     return max(2, size - size % 2)
 
 
+def within(width: int, height: int, longest: int) -> tuple[int, int]:
+    """The even size of that shape with no side over `longest`. It never enlarges."""
+    scale = min(1, longest / max(width, height))
+    return even(round(width * scale)), even(round(height * scale))
+
+
 def source_colours(info: MediaInfo) -> Colours:
     """Those of its upright frames, which are limited-range SDR."""
     if info.require_video().hdr:
         return Colours()
     return Colours.of(next(read_frames(info, 0, 1)).upright())
+
+
+def losses_of(info: MediaInfo) -> list[str]:
+    """Notes on what a video that we write cannot keep of this source."""
+    hdr = [f"{info.path.name} is HDR, and was tone-mapped to SDR."] if info.require_video().hdr else []
+    return [*hdr, *remixed(info)]
 
 
 def set_up(codec: av.VideoCodecContext, width: int, height: int, rate: Fraction, colours: Colours) -> None:
@@ -112,10 +124,10 @@ def rewrite_video(
     progress: Progress = silent,
     size: tuple[int, int] | None = None,
     inputs: Iterable[Path] = (),
-) -> None:
+) -> list[str]:
     """Passes each upright yuv420p frame and its number through `effect`, keeping sound, tags and timecode.
 
-    The effect's frames have the same size, or `size` where that is given.
+    The effect's frames have the same size, or `size` where that is given. Returns `losses_of`.
     """
     video = info.require_video()
     shown = even(video.width), even(video.height)
@@ -131,3 +143,4 @@ def rewrite_video(
         for picture in read_frames(info):
             writer.write(effect(picture.upright(*shown), picture.index))
             progress(writer.frames / video.frames, "Rendering")
+    return losses_of(info)

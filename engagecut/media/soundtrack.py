@@ -123,6 +123,17 @@ def kept(info: MediaInfo, track: int) -> Soundtrack:
     return add
 
 
+def remixed(info: MediaInfo) -> list[str]:
+    """Notes on the tracks whose channels AAC cannot hold one for one. It keeps only the bass of a .1."""
+    return [
+        f"Sound track {number} of {info.path.name} has the layout “{track.layout}”, "
+        f"and is written as {layout}, so channels can be merged or lost."
+        for number, track in enumerate(info.audio, 1)
+        if track.channels > 2
+        and track.layout.removesuffix("(side)") != (layout := SoundFormat.nearest(0, track.channels).layout)
+    ]
+
+
 def track_tags(info: MediaInfo, track: int) -> dict[str, str]:
     """What tells the tracks apart in a player's menu."""
     with open_media(info.path) as source:

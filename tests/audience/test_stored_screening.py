@@ -160,6 +160,17 @@ def test_a_protected_range_is_spared(editor):
     assert editor.do(read_screening).protected == []
 
 
+def test_an_accepted_transition_follows_its_adjusted_trim(editor):
+    (trim,) = editor.show_to(5, (26, 29, -0.4))
+    for each in (trim.suggestion.id, f"transition-after-{trim.suggestion.id}"):
+        editor.do(decide, editor.info, each, "accepted")
+    editor.do(adjust, editor.info, trim.suggestion.id, 26.4, 28.4)
+    assert [each.kind for each in accepted(editor.do(read_review))] == ["trim"]
+    editor.refreshed()
+    _, transition = accepted(editor.do(read_review))
+    assert transition.edit["after_trim"] == [660, 710]
+
+
 def test_bad_changes_are_refused_and_change_nothing(editor):
     (trim,) = editor.show_to(5, (15, 23, -0.4), (32, 37, 0.25))
     (keep,) = (each for each in editor.do(read_review) if each.suggestion.kind == "keep")

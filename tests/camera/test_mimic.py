@@ -75,6 +75,13 @@ def test_a_move_too_large_for_its_target_is_softened_and_says_by_how_much(tmp_pa
     assert "scaled down to 50%" in made.notes[-1] and "too small" in made.notes[-1]
 
 
+def test_the_summary_is_of_the_move_as_it_was_rendered(tmp_path, still):
+    options = {"seconds": 0.2, "keep_faces": False}
+    weak = mimic_camera("push-in", still, tmp_path / "a.mp4", strength=0.2, **options)
+    assert "pushes in to 1.05x" in weak.notes[0]
+    assert "shake" not in mimic_camera("handheld", still, tmp_path / "b.mp4", shake=False, **options).notes[0]
+
+
 def test_with_depth_near_things_move_further_and_uncover_background(tmp_path, room):
     picture = cv2.resize(room, SIZE, interpolation=cv2.INTER_AREA) * np.uint8([0, 1, 1])
     depth = np.zeros_like(picture)

@@ -116,7 +116,7 @@ def test_a_damaged_folder_is_named(folder, tmp_path, name, change, message):
 def test_other_mistakes(folder, tmp_path):
     for arguments, message in [
         ((tmp_path, "all", tmp_path / "cut.xml"), "has no project.json"),
-        ((folder, "all", tmp_path / "cut.aaf"), ".otio, .edl, .xml, .fcpxml, .mp4"),
+        ((folder, "all", tmp_path / "cut.aaf"), ".mp4, .xml, .fcpxml, .edl, .otio"),
         ((folder, "", tmp_path / "cut.xml"), "all, none, or ids"),
     ]:
         with pytest.raises(EngagecutError, match=message):

@@ -1,8 +1,10 @@
 """Clips and stills of any size, rate, rotation and sound, joined by transitions."""
 
+from dataclasses import replace
 from fractions import Fraction
 from xml.etree import ElementTree
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -12,6 +14,7 @@ from engagecut.editors.timeline.document import from_timeline, to_timeline
 from engagecut.editors.timeline.join import Piece, join_clips, joins_of
 from engagecut.errors import EngagecutError
 from engagecut.media.colours import Colours
+from engagecut.media.encode import losses_of
 from engagecut.media.probe import probe
 from tests.cut.numbered import (
     PAL,
@@ -107,6 +110,33 @@ def test_shots_of_one_take_keep_their_length_and_sound(clips, tmp_path):
     done = write_timeline(timeline, tmp_path / "joined.mp4")
     assert numbers_in(done.path)[26:45] == list(range(26, 45)) and done.frames == 50
     assert np.array_equal(sound_in(done.path), sound_in(clips["plain"])) and "not 12" in done.notes[0]
+
+
+@pytest.mark.parametrize("join", [("cut", 0), ("mix", 6)])
+def test_shots_of_one_take_at_another_rate_keep_their_length_and_sound(clips, tmp_path, join):
+    shots = [Piece(clips["fast"], range(*edges)) for edges in ((0, 31), (31, 65), (65, 100))]
+    timeline = join_clips([Piece(clips["plain"]), *shots], [("cut", 0), join, join])
+    assert [clip.frames for clip in from_timeline(timeline).audio[0]] == [50, 50]
+    numbers = numbers_in(write_timeline(timeline, tmp_path / "joined.mp4").path)
+    assert (len(numbers), numbers[64]) == (100, 1029)
+
+
+def test_files_of_an_earlier_export_are_named(clips, tmp_path):
+    def notes(name):
+        return write_timeline(
+            join_clips([Piece(clips["plain"])] * 2, [(name, 6)]), tmp_path / "a[1].xml"
+        ).notes
+
+    (tmp_path / "a[1].xml.txt").touch()
+    assert not any("earlier" in note for note in notes("cube") + notes("cube"))
+    assert notes("cut") == ("a[1].xml.edits.json is from an earlier export, and may not fit this one.",)
+
+
+@pytest.mark.parametrize(("layout", "noted"), [("5.1(side)", False), ("quad", True), ("8 channels", True)])
+def test_a_render_says_when_it_remixes_channels(clips, layout, noted):
+    info, channels = probe(clips["plain"]), av.AudioLayout(layout).nb_channels
+    info = replace(info, audio=(replace(info.audio[0], layout=layout, channels=channels),))
+    assert any("channels can be merged or lost" in note for note in losses_of(info)) == noted
 
 
 def test_shots_can_change_their_order(clips, tmp_path):

@@ -1,7 +1,10 @@
 import pytest
 
+from engagecut.editors.export.project import export_edits
 from engagecut.editors.subtitles import Subtitles, read_subtitles, retime
 from engagecut.errors import EngagecutError
+from engagecut.media.probe import probe
+from tests.cut.numbered import write_numbered
 
 KEPT = [(1.0, 10.0), (20.0, 60.0)]
 SRT = """1
@@ -83,3 +86,10 @@ def test_bad_subtitles_are_named(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(EngagecutError, match=message):
         read_subtitles(tmp_path / name)
+
+
+def test_subtitles_that_count_from_a_start_timecode_are_named_and_not_written_empty(tmp_path):
+    late = Subtitles(name="cut.srt", text="1\n01:00:01,000 --> 01:00:02,000\nHello\n")
+    done = export_edits(probe(write_numbered(tmp_path / "cut.mp4", 50)), [], tmp_path / "new.xml", [late])
+    assert done.side_files == ()
+    assert done.notes[0].startswith("1 of the 1 subtitles in cut.srt start after the video's end")

@@ -102,6 +102,11 @@ def test_learns_a_simulated_raters_taste(tmp_path):
     assert context_grade(tmp_path / "a.png", background="navy", taste=tmp_path).recipe == standard
 
 
+def test_a_lead_that_chance_could_give_does_not_replace_the_standard_grade():
+    lead = {"kinds": ("page",), "agreement": 0.6, "baseline": 0.5}
+    assert [Report(choices=count, **lead).useful for count in (20, 200)] == [False, True]
+
+
 def three_shots(folder, fault):
     middle = render(Recipe.of(fault), PHOTO[::-1].copy())
     clip = write_video(folder / "film.mp4", [PHOTO] * 25 + [middle] * 25 + [PHOTO[:, ::-1]] * 25)

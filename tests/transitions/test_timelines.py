@@ -1,9 +1,12 @@
 import pytest
 
+from engagecut.editors.export.files import write_timeline
+from engagecut.editors.timeline.join import Piece, join_clips
 from engagecut.editors.transitions.shots import Library
 from engagecut.editors.transitions.style import style_from
 from engagecut.editors.transitions.timelines import read_events, read_joins
 from engagecut.errors import EngagecutError
+from tests.cut.numbered import write_numbered
 from tests.support.media import write_video
 from tests.transitions.corpus import moving, write_otio
 from tests.transitions.footage import photo
@@ -79,3 +82,13 @@ def test_media_is_found_by_name_and_sets_the_edl_rate(tmp_path):
     write_video(tmp_path / "black café.mov", moving(photo(1), "left", frames=50), 30)
     shots, _ = Library(tmp_path).shots(path)
     assert [shot.frames for shot in shots[:2]] == [range(5, 35), range(10, 40)]
+
+
+@pytest.mark.parametrize("suffix", [".otio", ".xml", ".edl"])
+def test_our_own_held_frames_are_read_back_as_the_cuts_that_they_cover(tmp_path, suffix):
+    path = write_numbered(tmp_path / "cut.mp4", 100)
+    pieces = [Piece(path, range(50)), Piece(path, range(50, 100))]
+    write_timeline(join_clips(pieces, [("mix", 20)]), timeline := tmp_path / f"joined{suffix}")
+    assert [shot.frames for shot in Library(tmp_path).shots(timeline)[0]] == [
+        piece.frames for piece in pieces
+    ]

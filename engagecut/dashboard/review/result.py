@@ -10,20 +10,13 @@ from engagecut.dashboard.widgets.files import file_url
 from engagecut.dashboard.widgets.job import job_status
 from engagecut.dashboard.widgets.links import go_to
 from engagecut.dashboard.widgets.text import plain
+from engagecut.editors.export.files import FORMATS
 from engagecut.editors.screening.decisions import accepted
 from engagecut.editors.timeline.combine import combine
 from engagecut.jobs.queue import Job, latest_job
 from engagecut.jobs.screenings import start_second_screening
 from engagecut.reports.formats import clock, counted
 from engagecut.store.text import one_line
-
-_FORMATS = {
-    ".mp4": "Finished video (.mp4)",
-    ".xml": "Premiere Pro or DaVinci Resolve (.xml)",
-    ".fcpxml": "Final Cut Pro (.fcpxml)",
-    ".edl": "Avid and others (.edl)",
-    ".otio": "OpenTimelineIO (.otio)",
-}
 
 
 def export_tab(desk: Desk) -> None:
@@ -36,7 +29,7 @@ def export_tab(desk: Desk) -> None:
         st.markdown("**Nothing is accepted yet,** so this gives the cut as it is.")
     for note in plan.notes:
         st.caption(plain(note))
-    suffix = st.radio("Format", list(_FORMATS), format_func=_FORMATS.__getitem__, key=desk.key("format"))
+    suffix = st.radio("Format", list(FORMATS), format_func=FORMATS.__getitem__, key=desk.key("format"))
     media_path = ""
     if suffix != ".mp4":
         media_path = st.text_input(
@@ -49,7 +42,7 @@ def export_tab(desk: Desk) -> None:
         params = {
             "suffix": suffix,
             "edits": bodies,
-            "media_path": one_line(media_path, "path", 1000, False).strip('"'),
+            "media_path": one_line(media_path, "path", 1000, False),
         }
         desk.submit("screening_export", params, quick=suffix != ".mp4")
     with here.db.connect() as connection:

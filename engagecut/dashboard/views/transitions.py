@@ -9,6 +9,7 @@ from engagecut.dashboard.widgets.files import file_url
 from engagecut.dashboard.widgets.job import job_status
 from engagecut.dashboard.widgets.text import plain
 from engagecut.dashboard.widgets.upload import upload
+from engagecut.editors.export.files import FORMATS as TIMELINE_FORMATS
 from engagecut.editors.transitions.catalog import CATALOG
 from engagecut.editors.transitions.choices import Choice
 from engagecut.editors.transitions.places import preview_name, styles_folder
@@ -16,14 +17,7 @@ from engagecut.editors.transitions.style import read_style, save_style, style_fi
 from engagecut.jobs.queue import Job, submit
 
 JOINS_A_PAGE = 6
-FORMATS = {
-    ".mp4": "Video (MP4)",
-    ".xml": "Premiere Pro (XML)",
-    ".fcpxml": "Final Cut Pro (FCPXML)",
-    ".otio": "DaVinci Resolve (OTIO)",
-    ".edl": "Edit list (EDL)",
-    ".json": "List of choices (JSON)",
-}
+FORMATS = TIMELINE_FORMATS | {".json": "List of choices (.json)"}
 
 
 def show() -> None:

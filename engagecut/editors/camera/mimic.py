@@ -89,8 +89,9 @@ def mimic_camera(
         from_preset = not isinstance(reference, Move) and is_preset(reference)
         framing, framing_notes = _frame(aimed(track, stage) if from_preset else track, stage, not from_preset)
         relief = None if nearness is None else Relief(nearness, framing, source.size, output)
-        _render(source, framing, relief, output, rate, scratch, span(progress, 0.3, 1))
-    notes = (summary(move, float(frames / rate)), *move.notes, *timing_notes, *framing_notes)
+        losses = _render(source, framing, relief, output, rate, scratch, span(progress, 0.3, 1))
+    shown = move.scaled(strength * framing.strength, shake)
+    notes = (summary(shown, float(frames / rate)), *move.notes, *timing_notes, *framing_notes, *losses)
     return Mimicked(Path(out), move, frames, framing.strength, framing.enlargement, notes)
 
 
@@ -157,7 +158,7 @@ def _render(
     rate: Fraction,
     out: Path,
     progress: Progress,
-) -> None:
+) -> list[str]:
     to_source = framing.placement @ framing.views @ np.linalg.inv(geometry.to_pixels(size))
     parallax_at = lru_cache(maxsize=1)(relief.at) if relief else None
 
@@ -166,10 +167,12 @@ def _render(
         return canvas.view(to_source[number], size, parallax_at(number) if parallax_at else None)
 
     if isinstance(source, Shot):
-        rewrite_video(source.media, out, lambda frame, number: draw(Canvas(frame), number), progress, size)
-        return
+        return rewrite_video(
+            source.media, out, lambda frame, number: draw(Canvas(frame), number), progress, size
+        )
     canvas = Canvas(source.frame())
     with VideoWriter(out, *size, rate) as writer:
         for number in range(len(to_source)):
             writer.write(draw(canvas, number))
             progress(writer.frames / len(to_source), "Rendering")
+    return []

@@ -1,7 +1,7 @@
 """A camera move, apart from any picture: split into path and shake, fitted to a length, and saved."""
 
 import codecs
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal
@@ -47,6 +47,12 @@ class Move:
     def moves(self) -> bool:
         track = self.path + self.shake
         return bool(geometry.distances(track - track[0], self.aspect).max() > STILL)
+
+    def scaled(self, strength: float, shake: bool) -> "Move":
+        turn_deg = self.turn_deg if strength == 1 else None
+        return replace(
+            self, path=strength * self.path, shake=strength * shake * self.shake, turn_deg=turn_deg
+        )
 
     def track(self, frames: int, rate: Fraction, aspect: float, shake: bool = True) -> Floats:
         """Stretched over `frames`, and over the same shares of a frame of another shape.

@@ -1,5 +1,6 @@
 """Writes a timeline in the format that a file's name asks for."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +19,14 @@ from engagecut.errors import EngagecutError
 from engagecut.files import output_file
 from engagecut.progress import Progress, silent
 
-SUFFIXES = (".otio", ".edl", ".xml", ".fcpxml", ".mp4")
+FORMATS = {
+    ".mp4": "Finished video (.mp4)",
+    ".xml": "Premiere Pro or DaVinci Resolve (.xml)",
+    ".fcpxml": "Final Cut Pro (.fcpxml)",
+    ".edl": "Avid and others (.edl)",
+    ".otio": "OpenTimelineIO (.otio)",
+}
+SUFFIXES = tuple(FORMATS)
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,9 @@ def write_timeline(
         for name, text in (beside or {}).items():
             scratch.with_name(name).write_text(text, encoding="utf-8")
         side_files = sorted(path.with_name(made.name) for made in scratch.parent.iterdir() if made != scratch)
+    ours = re.compile(rf"{re.escape(path.name)}\.(edits|\w+-\d+)\.\w+|{re.escape(path.stem)}\.retimed.+")
+    earlier = {each for each in path.parent.iterdir() if ours.fullmatch(each.name)} - {*side_files}
+    notes += [f"{each.name} is from an earlier export, and may not fit this one." for each in sorted(earlier)]
     progress(1, "Done")
     return Exported(path, cut.frames, tuple(side_files), (*cut.notes, *notes))
 

@@ -1,12 +1,13 @@
 """Exports the accepted suggestions of a project folder."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engagecut.editors.contract import Proposal, Suggestion
 from engagecut.editors.export.files import Exported, require_format, write_timeline
 from engagecut.editors.project import Project, load_project
-from engagecut.editors.subtitles import Subtitles, read_subtitles, retime
+from engagecut.editors.subtitles import Subtitles, cue_starts_s, read_subtitles, retime
 from engagecut.editors.timeline.build import build_timeline
 from engagecut.editors.timeline.combine import combine, without_clashes
 from engagecut.errors import EngagecutError
@@ -38,7 +39,7 @@ def export(
     project = load_project(Path(folder), Path(source) if source else None)
     accepted, notes = _accepted(project, accept)
     done = export_edits(project.media, accepted, to, [*project.subtitles, *paths], progress, media_path)
-    return Exported(done.path, done.frames, done.side_files, (*notes, *done.notes))
+    return replace(done, notes=(*notes, *done.notes))
 
 
 def export_edits(
@@ -54,13 +55,23 @@ def export_edits(
     texts = dict.fromkeys(read_subtitles(each) if isinstance(each, Path) else each for each in subtitles)
     kept_s = [(piece.first_s, piece.first_s + piece.length_s) for piece in combine(info, accepted).shared]
     beside: dict[str, str] = {}
+    notes, video = [], info.require_video()
     for count, each in enumerate(texts, 1):
+        starts_s = cue_starts_s(each)
+        if late := sum(start_s >= video.frames / video.rate for start_s in starts_s):
+            notes.append(
+                f"{late} of the {len(starts_s)} subtitles in {each.name} start after the video's end, "
+                "and are left out. Their times must count from zero, not from the start timecode."
+            )
+        if late == len(starts_s):
+            continue
         # Never plain NAME.srt, which may well be the user's own.
         ending = f".{Path(each.name).name}" if len(texts) > 1 else Path(each.name).suffix.lower()
         twin = f"-{count}" if f"{to.stem}.retimed{ending}" in beside else ""
         beside[f"{to.stem}.retimed{twin}{ending}"] = retime(each, kept_s)
     links = {info.path: media_path} if media_path else None
-    return write_timeline(build_timeline(info, accepted), to, progress, beside, inputs, links)
+    done = write_timeline(build_timeline(info, accepted), to, progress, beside, inputs, links)
+    return replace(done, notes=(*done.notes, *notes))
 
 
 def _accepted(project: Project, accept: str | Sequence[str]) -> tuple[list[Suggestion], list[str]]:

@@ -40,8 +40,7 @@ def apply_grade(
         return notes
     if is_image(Path(source)):
         return _grade_image(recipe, Path(source), out, inputs, progress)
-    _grade_video(recipe, Path(source), out, inputs, progress)
-    return []
+    return _grade_video(recipe, Path(source), out, inputs, progress)
 
 
 def recipe_file(recipe: Recipe, suffix: str) -> tuple[bytes, list[str]]:
@@ -65,7 +64,9 @@ def _grade_image(
     return [f"{out.suffix} cannot hold transparency, so the picture lies on white."] if flattened else []
 
 
-def _grade_video(recipe: Recipe, source: Path, out: Path, inputs: list[Path], progress: Progress) -> None:
+def _grade_video(
+    recipe: Recipe, source: Path, out: Path, inputs: list[Path], progress: Progress
+) -> list[str]:
     # Imported here, so that grading an image does not wait for the video libraries.
     from engagecut.editors.grading.effect import build
     from engagecut.media.encode import even, rewrite_video
@@ -74,4 +75,4 @@ def _grade_video(recipe: Recipe, source: Path, out: Path, inputs: list[Path], pr
     info = probe(source)
     video = info.require_video()
     effect = build(recipe.data(), even(video.width), even(video.height), video.frames)
-    rewrite_video(info, out, effect, progress, inputs=inputs)
+    return rewrite_video(info, out, effect, progress, inputs=inputs)

@@ -9,7 +9,7 @@ from engagecut.editors.timeline.build import build_timeline
 from engagecut.editors.timeline.combine import combine
 from engagecut.editors.timeline.document import from_timeline
 from engagecut.files import output_folder
-from engagecut.media.encode import even
+from engagecut.media.encode import within
 from engagecut.media.probe import MediaInfo
 from engagecut.progress import Progress, silent, span
 
@@ -32,8 +32,7 @@ def write_preview(
         start, end = trimmed
         if not any(o.kind == "trim" and o.start_frame < end and start < o.end_frame for o in others):
             others.append(Proposal(kind="trim", start_frame=start, end_frame=end, cause="", action="", fit=0))
-    scale = min(1, MAX_SIDE / max(video.width, video.height))
-    size = even(round(video.width * scale)), even(round(video.height * scale))
+    size = within(video.width, video.height, MAX_SIDE)
     context, longest = round(CONTEXT_S * video.rate), round(LONGEST_S * video.rate)
     with output_folder(folder, [info.path]) as scratch:
         for step, (name, edits) in enumerate((("before.mp4", others), ("after.mp4", [*others, proposal]))):

@@ -8,7 +8,7 @@ from engagecut.editors.render.sound import soundtracks
 from engagecut.editors.render.sources import info_of
 from engagecut.editors.timeline.model import Cut, stretches
 from engagecut.media.colours import Colours
-from engagecut.media.encode import VideoWriter, even, source_colours
+from engagecut.media.encode import VideoWriter, even, losses_of, source_colours
 from engagecut.media.h264 import Copy, index_h264
 from engagecut.media.splice import splice
 from engagecut.progress import Progress, silent
@@ -27,9 +27,9 @@ def render(cut: Cut, path: Path, progress: Progress = silent) -> list[str]:
     else:
         encode(cut, whole, size, path, progress, timecode)
     return [
-        f"{info.path.name} is HDR, and was tone-mapped to SDR. To keep HDR, export a timeline instead."
+        f"{loss} To keep it as it is, export a timeline instead."
         for info in infos
-        if info.require_video().hdr
+        for loss in losses_of(info)
     ]
 
 

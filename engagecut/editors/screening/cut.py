@@ -12,7 +12,7 @@ from engagecut.editors.footage import measure_footage
 from engagecut.editors.matching import shared_material
 from engagecut.editors.screening.layout import PLAYABLE, STRIP, THUMBNAILS, source_of
 from engagecut.editors.screening.measurements import load_footage, save_footage
-from engagecut.media.encode import VideoWriter, even
+from engagecut.media.encode import VideoWriter, within
 from engagecut.media.images import save_image
 from engagecut.media.picture import Picture
 from engagecut.media.probe import MediaInfo, probe
@@ -77,8 +77,7 @@ def _plays_everywhere(info: MediaInfo) -> bool:
 
 def _write_copy(info: MediaInfo, path: Path, progress: Progress) -> None:
     video = info.require_video()
-    scale = min(1, _COPY_SIDE / max(video.width, video.height))
-    size = even(round(video.width * scale)), even(round(video.height * scale))
+    size = within(video.width, video.height, _COPY_SIDE)
     with VideoWriter(path, *size, video.rate, sound=[kept(info, 0)] if info.audio else []) as writer:
         for picture in read_frames(info):
             writer.write(picture.upright(*size))

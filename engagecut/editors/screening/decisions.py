@@ -40,9 +40,10 @@ def write_review(connection: Connection, screening_id: str, review: Sequence[Rev
 
 
 def offered(review: Sequence[Reviewed]) -> list[Reviewed]:
-    """A transition for a trim's jump cut is offered only while that trim is accepted."""
+    """A transition for a trim's jump cut is offered only while that trim is accepted, and lies there."""
     taken = {each.suggestion.id for each in review if each.decision == "accepted"}
-    return [each for each in review if each.requires is None or each.requires in taken]
+    placed = (each for each in review if "stale" not in each.suggestion.evidence)
+    return [each for each in placed if each.requires is None or each.requires in taken]
 
 
 def accepted(review: Sequence[Reviewed]) -> list[Suggestion]:

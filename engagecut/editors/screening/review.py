@@ -45,7 +45,7 @@ def add_requested(connection: Connection, screening_id: str, info: MediaInfo, ne
 def adjust(
     connection: Connection, screening_id: str, info: MediaInfo, name: str, start_s: float, end_s: float
 ) -> None:
-    """Moves an edit's edges. A trim's transition goes, and the next refresh offers a new one."""
+    """Moves an edit's edges. A trim's transition keeps its decision, and waits for a refresh to move it."""
     protected, review = _locked(connection, screening_id)
     chosen, frames = find(review, name), _frames(info, start_s, end_s)
     old = chosen.suggestion
@@ -61,7 +61,7 @@ def adjust(
         else old.action,
     }
     moved = replace(chosen, suggestion=old.model_copy(update=changes))
-    review = [moved if each is chosen else each for each in review if each.requires != name]
+    review = [moved if each is chosen else _stale(each) if each.requires == name else each for each in review]
     _check(info, review, protected)
     write_review(connection, screening_id, review)
 
@@ -89,6 +89,11 @@ def find(review: Sequence[Reviewed], name: str) -> Reviewed:
     raise NotFound(
         f"The suggestion {name} is gone: new viewers changed the evidence. Choose from the list again."
     )
+
+
+def _stale(each: Reviewed) -> Reviewed:
+    evidence = each.suggestion.evidence | {"stale": True}
+    return replace(each, suggestion=each.suggestion.model_copy(update={"evidence": evidence}))
 
 
 def _locked(connection: Connection, screening_id: str) -> tuple[list[range], list[Reviewed]]:

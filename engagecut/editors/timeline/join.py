@@ -1,10 +1,11 @@
 """Several clips and stills with transitions between them, as a timeline."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import opentimelineio as otio
@@ -51,7 +52,14 @@ def join_clips(pieces: Sequence[Piece], joins: Sequence[tuple[str, int]]) -> oti
     rate = sequence_rate(pieces)
     source_of = cache(lambda path, info: _source(path, info, rate))
     sources = [source_of(piece.path, piece.info) for piece in pieces]
-    spans = [_span(piece, source, rate) for piece, source in zip(pieces, sources, strict=True)]
+    cuts = {
+        (first.path, first.frames.stop)
+        for first, second in pairwise(pieces)
+        if first.frames
+        and second.frames
+        and (first.path, first.frames.stop) == (second.path, second.frames.start)
+    }
+    spans = [_span(piece, source, rate, cuts) for piece, source in zip(pieces, sources, strict=True)]
 
     video = [Clip(sources[0], spans[0][0].start, len(spans[0][0]), 0)]
     sound, notes = list(video), []
@@ -98,8 +106,11 @@ def _source(path: Path, info: MediaInfo | None, rate: Fraction) -> Source:
     return Source.of(info or probe(path))
 
 
-def _span(piece: Piece, source: Source, rate: Fraction) -> tuple[range, range]:
-    """The frames that show and those that may, at the timeline's rate."""
+def _span(piece: Piece, source: Source, rate: Fraction, cuts: set[tuple[Path, int]]) -> tuple[range, range]:
+    """The frames that show and those that may, at the timeline's rate.
+
+    Edges round inwards, apart from the `cuts` at which one piece runs on into the next: those stay shared.
+    """
     if source.frames is None:
         if not 0 < piece.still_s <= 3600:
             raise EngagecutError(f"A still cannot show for {piece.still_s} s. Give up to 3600 s.")
@@ -115,9 +126,14 @@ def _span(piece: Piece, source: Source, rate: Fraction) -> tuple[range, range]:
     usable = piece.usable or whole
     usable = range(max(0, min(usable.start, shown.start)), min(source.frames, max(usable.stop, shown.stop)))
 
+    def edge(frame: int, inwards: Callable[[Fraction], int]) -> int:
+        exact = frame * rate / source.clock.rate
+        # A timeline's frame shows what the source shows in its middle.
+        return math.ceil(exact - Fraction(1, 2)) if (piece.path, frame) in cuts else inwards(exact)
+
     def conformed(frames: range) -> range:
-        start = math.ceil(frames.start * rate / source.clock.rate)
-        return range(start, max(start + 1, math.floor(frames.stop * rate / source.clock.rate)))
+        start = edge(frames.start, math.ceil)
+        return range(start, max(start + 1, edge(frames.stop, math.floor)))
 
     return conformed(shown), conformed(usable)
 

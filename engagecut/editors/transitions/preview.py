@@ -14,7 +14,7 @@ from engagecut.editors.transitions.effect import build
 from engagecut.editors.transitions.places import preview_name
 from engagecut.editors.transitions.recommend import Recommendation
 from engagecut.media.colours import Colours
-from engagecut.media.encode import VideoWriter, even
+from engagecut.media.encode import VideoWriter, within
 from engagecut.progress import Progress
 
 SIDE = 400
@@ -23,8 +23,7 @@ CONTEXT_S = 0.7
 
 def write_previews(result: Recommendation, folder: Path, progress: Progress) -> None:
     cut = from_timeline(result.timeline)
-    rate, scale = cut.clock.rate, min(1, SIDE / max(cut.width, cut.height))
-    size = even(round(cut.width * scale)), even(round(cut.height * scale))
+    rate, size = cut.clock.rate, within(cut.width, cut.height, SIDE)
     colours = Colours().stated(cut.width, cut.height)
     reader, context = FrameReader(*size, rate, colours), max(1, round(CONTEXT_S * rate))
 

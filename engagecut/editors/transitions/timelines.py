@@ -105,6 +105,7 @@ def _read_edl(path: Path, text: str, rate: float | None) -> otio.schema.Timeline
 
 def _events(track: otio.schema.Track) -> list[Event]:
     events: list[Event] = []
+    held_s = 0.0
     for clip, name, transition_s in _entrances(track):
         span, reference = clip.trimmed_range(), clip.media_reference
         known = reference.available_range
@@ -117,9 +118,13 @@ def _events(track: otio.schema.Track) -> list[Event]:
             name,
             transition_s,
         )
-        last = events[-1] if events else None
+        # A frame that is held under a transition covers the beginning of the next shot.
+        if held_s <= min(transition_s, event.start_s - (event.origin_s or 0)) + 1e-3:
+            event = replace(event, start_s=event.start_s - held_s, length_s=event.length_s + held_s)
+        last, held_s = events[-1] if events else None, 0.0
         if last and name == CUT and _runs_on(last, event):
-            events[-1] = replace(last, length_s=last.length_s + event.length_s)
+            held_s = event.length_s - 1 / span.duration.rate if _is_frozen(clip) else 0.0
+            events[-1] = replace(last, length_s=last.length_s + event.length_s - held_s)
         else:
             events.append(event)
     return events
@@ -129,6 +134,15 @@ def _runs_on(last: Event, event: Event) -> bool:
     """A through edit is not a join: nobody sees it."""
     same = (last.name, last.url) == (event.name, event.url)
     return same and abs(last.start_s + last.length_s - event.start_s) < 1e-3
+
+
+def _is_frozen(clip: otio.schema.Clip) -> bool:
+    def stops(effect: otio.schema.Effect) -> bool:
+        parameters = effect.metadata.get("fcp_xml", {}).get("parameter", ())
+        stated = (each for each in parameters if not isinstance(each, str))  # A lone one is not in a list.
+        return any((each.get("parameterid"), each.get("value")) == ("speed", "0") for each in stated)
+
+    return any(isinstance(effect, otio.schema.FreezeFrame) or stops(effect) for effect in clip.effects)
 
 
 def _entrances(track: otio.schema.Track) -> Iterator[tuple[otio.schema.Clip, str, float]]:

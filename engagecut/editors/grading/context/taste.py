@@ -53,7 +53,9 @@ class Report(Record):
 
     @property
     def useful(self) -> bool:
-        return bool(self.kinds) and self.agreement > max(self.baseline, 0.5)
+        """Tossing a coin for each choice passes `chance` one time in twenty."""
+        chance = 0.5 + 1.645 * 0.5 / max(1, self.choices) ** 0.5
+        return bool(self.kinds) and self.agreement > max(self.baseline, chance)
 
     def __str__(self) -> str:
         verdict = "Your taste is in use" if self.useful else "The standard grade stays in use for now"
