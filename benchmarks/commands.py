@@ -5,7 +5,7 @@ python -m benchmarks.commands run WORK [PATTERN]    # the rows whose names match
 python -m benchmarks.commands table WORK            # fails if a cost grew faster than its input
 python -m benchmarks.commands help                  # fails if any --help takes over 0.3 s
 
-It needs the programs ffmpeg, time (GNU), timeout and prlimit.
+It needs the programs ffmpeg, time (GNU), timeout and prlimit. It starts Kafka and PostgreSQL itself.
 """
 
 import json
@@ -14,6 +14,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -28,9 +29,11 @@ from benchmarks.cost import Cost, cost_of
 from engagecut.cli.app import build
 from tests.live.calls import Call
 from tests.support.server import ENGAGECUT, Server
+from tests.support.services import Kafka, Postgres
 
 CAPS = ["prlimit", f"--data={3 * 2**30}", "timeout", "120"]
 HELP_S = 0.3
+ROLES = ("ingest", "worker", "editor", "dashboard")
 CALL, CUT, PHOTO = "30 s of a 720p call", "30 s of 720p film", "2.4 megapixels"
 MOVE, CLIPS, STORE = "5 s of 720p", "5 clips of 2 s at 720p", "20 sessions of an hour"
 
@@ -56,6 +59,8 @@ COMMANDS = [
     ("camera read", MOVE, "move.mp4"),
     ("camera score", MOVE, "move.mp4 push-in"),
     ("camera mimic", "4 s at 720p", "pan still.jpg --size 1280x720 --seconds $((4*SCALE)) --out out/a.mp4"),
+    ("restyle", PHOTO, "photo.jpg --for calm --out out/a"),
+    ("restyle", "a shot of that film", "project --at 14 --for warm --out out/a"),
     ("backup", STORE, "out/a.zip --data-dir data"),
     ("restore", STORE, "backup.zip --data-dir out/a"),
     ("retention", STORE, "--data-dir data"),
@@ -81,6 +86,7 @@ CALLS = [
     (MOVE, "read_camera_move('move.mp4')"),
     (MOVE, "camera_score('move.mp4', 'push-in')"),
     ("4 s of 720p", "mimic_camera('push-in', 'shot.mp4', 'out/a.mp4')"),
+    (PHOTO, "restyle('photo.jpg', 'calm', 'out/a')"),
     ("300 rows", "train_estimator('labels.csv', 'out/a.onnx')"),
 ]
 
@@ -109,11 +115,21 @@ def _call(expression: str, work: Path) -> Iterator[Cost]:
 
 def _until_ready(command: str, data: str, scales: tuple[int, ...], work: Path) -> Iterator[Cost]:
     for scale in scales:
-        began = time.perf_counter()
-        with Server(_emptied(work, scale) / data, (command,), CAPS[:2]) as server:
-            wall_s, process = time.perf_counter() - began, psutil.Process(server.process.pid)
-            peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0]
-            yield Cost(wall_s, sum(process.cpu_times()[:4]), int(peak_kb) / 1024)
+        yield _start(Server(_emptied(work, scale) / data, (command,), CAPS[:2]))
+
+
+def _role(name: str, work: Path) -> Iterator[Cost]:
+    with tempfile.TemporaryDirectory() as scratch, Kafka(Path(scratch)) as broker, Postgres() as postgres:
+        services = {"kafka": broker.address, "database_url": postgres.new_database()}
+        yield _start(Server(Path(scratch, "data"), ("role", name), CAPS[:2], **services))
+
+
+def _start(server: Server) -> Cost:
+    began = time.perf_counter()
+    with server:
+        wall_s, process = time.perf_counter() - began, psutil.Process(server.process.pid)
+        peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0]
+        return Cost(wall_s, sum(process.cpu_times()[:4]), int(peak_kb) / 1024)
 
 
 def _send(work: Path) -> Iterator[Cost]:
@@ -125,6 +141,7 @@ def _send(work: Path) -> Iterator[Cost]:
 ROWS: dict[str, Callable[[Path], Iterator[Cost]]] = {
     f"`serve`, until ready | {STORE}": partial(_until_ready, "serve", "data", SCALES),
     "`demo`, until ready | none": partial(_until_ready, "demo", "out/demo", (1,)),
+    **{f"`role {name}`, until ready | none": partial(_role, name) for name in ROLES},
     "`send`, in real time | 6 s of a 720p call": _send,
     **{f"`{name}` | {usual}": partial(_command, f"{name} {rest}", SCALES) for name, usual, rest in COMMANDS},
     **{f"`{name}` | none": partial(_command, f"{name} {rest}", (1,)) for name, rest in FIXED},
