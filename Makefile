@@ -10,7 +10,7 @@ run: .venv/.run
 install: .venv/.all
 
 test: .venv/.all
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.all
 	$(BIN)/ruff check .

@@ -42,7 +42,8 @@ def db(settings):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Shared by all tests, so give each test's data a user or a name of its own."""
-    with Server(tmp_path_factory.mktemp("server") / "data") as running:
+    folder = tmp_path_factory.mktemp("server")
+    with Server(folder / "data", siglip=folder / "siglip") as running:
         yield running
 
 

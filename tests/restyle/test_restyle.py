@@ -1,7 +1,6 @@
 """The command and the calls, with the real SigLIP as judge."""
 
 import json
-from functools import cache
 
 import cv2
 import numpy as np
@@ -20,11 +19,11 @@ from engagecut.editors.restyle.student import LESSONS
 from engagecut.errors import EngagecutError
 from engagecut.media.images import load_image, save_image
 from engagecut.models.face import find_faces
+from tests.restyle.shallow import shallow_siglip
 from tests.support.media import face_clip, portrait
 from tests.support.server import engagecut as command
 
 QUICK = {"evaluations": 128, "count": 2, "sampler": "metropolis"}
-siglip = cache(Siglip)
 
 
 @pytest.fixture
@@ -63,7 +62,7 @@ def test_the_command_writes_full_size_variants_with_the_judges_true_gains(photo,
     gains = [each["gain"] for each in scores["variants"]]
     assert gains == sorted(gains, reverse=True)
     assert scores["beats_original"]
-    best, scary = load_image(tmp_path / "d/01.jpg").rgb, phrase(siglip(), "scary").score
+    best, scary = load_image(tmp_path / "d/01.jpg").rgb, phrase(Siglip(), "scary").score
     assert best.shape == (1100, 1300, 3)
     assert float(scary(as_tensor(best)) - scary(as_tensor(load_image(photo).rgb))) == pytest.approx(
         gains[0], abs=0.25
@@ -178,16 +177,17 @@ def table(folder, rows, header="My ratings\n\nFile;Very moody"):
 
 
 def test_ratings_become_an_attribute_unless_they_are_noise(tmp_path, rated):
+    siglip = Siglip(shallow_siglip(tmp_path / "siglip"))
     ratings = read_ratings(table(tmp_path, rated), "very moody")
-    embeddings = embed(siglip(), list(ratings), tmp_path / "cache")
-    attribute, agreement = fit_ratings(siglip(), embeddings, list(ratings.values()))
+    embeddings = embed(siglip, list(ratings), tmp_path / "cache")
+    attribute, agreement = fit_ratings(siglip, embeddings, list(ratings.values()))
     unseen = as_tensor(portrait()[::2, ::-2])
     light, dark = attribute.score(torch.cat([unseen, unseen / 8])).tolist()
     assert agreement > 0.7
     assert dark > light + 1
     assert np.array_equal(embed(None, list(ratings), tmp_path / "cache"), embeddings)
     with pytest.raises(EngagecutError, match="chance could give"):
-        fit_ratings(siglip(), embeddings, [1, 1, 5, 5] * 5)
+        fit_ratings(siglip, embeddings, [1, 1, 5, 5] * 5)
 
 
 def test_faulty_ratings_are_named(tmp_path, rated):

@@ -24,6 +24,7 @@ from engagecut.media.probe import probe
 from engagecut.media.reader import read_frames
 from engagecut.streaming.audience.simulate import simulate_scores
 from tests.audience.made import footage, write_viewers
+from tests.restyle.shallow import shallow_siglip
 from tests.support.media import portrait, write_video
 
 RATE, SECONDS, SHOT = 5, 40, range(50, 75)
@@ -92,6 +93,7 @@ def test_a_newer_edit_is_refused():
 
 @pytest.mark.browser
 def test_from_the_review_page_to_an_accepted_restyle(cut, server, page):
+    shallow_siglip(server.settings.siglip)
     server.sign_in(page, "restyler")
     page.goto(f"{server.url}/screenings")
     page.get_by_label("The cut", exact=True).set_input_files(cut[0])
