@@ -35,7 +35,10 @@ class Judged:
 
 @dataclass(frozen=True)
 class Verdict:
-    attribute: Attribute
+    """It names the judge and does not hold it, so that its model has gone when large pictures are written."""
+
+    judge: str
+    unit: str
     original: NDArray[np.uint8]
     original_score: float
     looks: list[Judged]
@@ -68,7 +71,7 @@ def judge_looks(photos: Sequence[Photo], request: Request, settings: Settings, p
         if _faces_survive(faces, preview, settings):
             judged.append(Judged(look, float(attribute.score(as_tensor(preview))) - original_score, preview))
     judged.sort(key=lambda each: -each.gain)
-    return Verdict(attribute, original, original_score, judged, notes, scene.steady)
+    return Verdict(attribute.judge, attribute.unit, original, original_score, judged, notes, scene.steady)
 
 
 def _attribute(request: Request, settings: Settings, progress: Progress) -> tuple[Attribute, list[str]]:

@@ -40,12 +40,12 @@ def write_variants(
             progress(len(variants) / len(verdict.looks), "Writing the pictures")
     result = Restyled(
         attribute=request.attribute,
-        judge=verdict.attribute.judge,
-        unit=verdict.attribute.unit,
+        judge=verdict.judge,
+        unit=verdict.unit,
         original_score=round(verdict.original_score, 3),
         beats_original=any(each.gain > 0 for each in variants),
         search=request.search,
-        notes=[*_shortfalls(variants, request, verdict.attribute.judge), *verdict.notes],
+        notes=[*_shortfalls(variants, request, verdict.judge), *verdict.notes],
         variants=variants,
     )
     captions = [
