@@ -54,11 +54,13 @@ def read_sheet(path: Path, required: Sequence[str], alternative: Sequence[str] =
         for row in reader:
             cells = list(map(str.strip, row))
             if reader.line_num > header_line and any(cells) and cells != ["```"]:
-                if any(cells[len(names) :]):
+                if any(cells[len(names) :]) and not _is_workbook(path):  # There, it is a remark.
                     raise EngagecutError(
                         f"{path}, line {reader.line_num}, has more cells than the header has names. "
                         f"Put quotes around cells that contain {delimiter!r}."
                     )
+                if not any(cells[: len(names)]):
+                    continue
                 rows[reader.line_num] = (cells + [""] * (len(names) - len(cells)))[: len(names)]
                 if len(rows) * len(names) > MAX_SHEET_BYTES:
                     raise EngagecutError(
@@ -125,6 +127,10 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if runs else cell
 
 
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
 def _texts(path: Path) -> list[str]:
     """A CSV file's text, or each sheet of a workbook as such a text."""
     from charset_normalizer import from_bytes
@@ -136,7 +142,7 @@ def _texts(path: Path) -> list[str]:
         data = path.read_bytes()
     except OSError as error:
         raise EngagecutError(f"Could not read {path}: {error.strerror}. Check its permissions.") from error
-    if path.suffix.lower() == ".xlsx":
+    if _is_workbook(path):
         return _workbook_texts(path, io.BytesIO(data))
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
     found = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)  # It fits anything.

@@ -55,7 +55,10 @@ def find_overdue(connection: Connection, settings: Settings, now: float) -> Over
         (consents.c.erase_media_by < now) | (consents.c.given_at < now - settings.keep_media_days * DAY_S)
     )
     with_files = {folder.name for folder in (settings.data_dir / "sessions").glob("*")}
-    has_jobs = exists().where(jobs.c.session_id == uploaded_calls.c.session_id)
+    # Later jobs work on a recording that is kept, and are left to finish.
+    has_jobs = exists().where(
+        jobs.c.session_id == uploaded_calls.c.session_id, jobs.c.created_at <= uploaded_calls.c.check_by
+    )
     unchecked = select(uploaded_calls.c.session_id, has_jobs).where(
         ~uploaded_calls.c.checked, uploaded_calls.c.check_by < now
     )

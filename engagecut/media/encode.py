@@ -42,10 +42,10 @@ def source_colours(info: MediaInfo) -> Colours:
     return Colours.of(next(read_frames(info, 0, 1)).upright())
 
 
-def losses_of(info: MediaInfo) -> list[str]:
+def losses_of(info: MediaInfo, whole_sound: bool = True) -> list[str]:
     """Notes on what a video that we write cannot keep of this source."""
     hdr = [f"{info.path.name} is HDR, and was tone-mapped to SDR."] if info.require_video().hdr else []
-    return [*hdr, *remixed(info)]
+    return [*hdr, *remixed(info, whole_sound)]
 
 
 def set_up(codec: av.VideoCodecContext, width: int, height: int, rate: Fraction, colours: Colours) -> None:

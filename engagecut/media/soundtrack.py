@@ -99,7 +99,7 @@ def encoded(blocks: Iterable[Samples], form: SoundFormat, tags: dict[str, str]) 
 def kept(info: MediaInfo, track: int) -> Soundtrack:
     """A whole track. AAC from an MP4 or MOV keeps its very bytes."""
     audio, video = info.audio[track], info.require_video()
-    if audio.codec != "aac" or info.format != "mov":
+    if not _can_copy(info, track):
         form = SoundFormat.nearest(audio.rate, audio.channels)
         blocks = SoundCursor(info, track, form).blocks(0, round(video.frames / video.rate * form.rate))
         return encoded(blocks, form, track_tags(info, track))
@@ -123,15 +123,23 @@ def kept(info: MediaInfo, track: int) -> Soundtrack:
     return add
 
 
-def remixed(info: MediaInfo) -> list[str]:
-    """Notes on the tracks whose channels AAC cannot hold one for one. It keeps only the bass of a .1."""
+def remixed(info: MediaInfo, whole: bool) -> list[str]:
+    """Notes on the tracks whose channels AAC cannot hold one for one. It keeps only the bass of a .1.
+
+    `whole` says that they go through `kept`.
+    """
     return [
         f"Sound track {number} of {info.path.name} has the layout “{track.layout}”, "
         f"and is written as {layout}, so channels can be merged or lost."
         for number, track in enumerate(info.audio, 1)
         if track.channels > 2
+        and not (whole and _can_copy(info, number - 1))
         and track.layout.removesuffix("(side)") != (layout := SoundFormat.nearest(0, track.channels).layout)
     ]
+
+
+def _can_copy(info: MediaInfo, track: int) -> bool:
+    return info.audio[track].codec == "aac" and info.format == "mov"
 
 
 def track_tags(info: MediaInfo, track: int) -> dict[str, str]:

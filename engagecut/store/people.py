@@ -34,12 +34,12 @@ def owned_person(connection: Connection, owner_id: str, person_id: str) -> Perso
     return Person(**row)
 
 
-def person_named(connection: Connection, owner_id: str, name: str) -> Person:
-    """Finds this user's person of that name, in upper or lower case, or adds them."""
+def person_named(connection: Connection, owner_id: str, name: str, gaze: bool = True) -> Person:
+    """Finds this user's person of that name, in upper or lower case, or adds them with this `gaze`."""
     name = one_line(name, "name")
     person = find_person(connection, owner_id, name)
     if person is None:
-        person = Person(id=new_id(), owner_id=owner_id, name=name, created_at=time.time())
+        person = Person(id=new_id(), owner_id=owner_id, name=name, gaze=gaze, created_at=time.time())
         connection.execute(insert(people), person.model_dump())
     return person
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from engagecut.streaming.audience.curve import curve_of, deviations
@@ -118,3 +119,10 @@ def test_copies_of_one_viewers_file_count_once(tmp_path):
     scores = np.random.default_rng(0).uniform(0.4, 0.9, (2, 30))
     write_viewers(tmp_path, scores[[0, 0, 0, 1]])
     assert len(read_audience([tmp_path], 30)[0].scores) == 2
+
+
+def test_a_folder_gives_its_workbooks_too_and_not_their_lock_files(tmp_path):
+    (tmp_path / "a.csv").write_text("second,score\n0,0.25\n")
+    pd.DataFrame({"second": [0], "score": [0.75]}).to_excel(tmp_path / "b.xlsx")
+    (tmp_path / "~$b.xlsx").write_text("open in Excel")
+    assert read_audience([tmp_path], 1)[0].scores.tolist() == [[0.25], [0.75]]

@@ -64,7 +64,14 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
     workbook.active.append(["About this export"])
     sheet = workbook.create_sheet()
     sheet["B1"] = "Viewer 7"
-    for row in ([], [None, "Second ", "SCORE"], [None, 0, 0.512], [None, 1], [], [None, 1200, "a lot"]):
+    for row in (
+        [],
+        [None, "Second ", "SCORE"],
+        [None, 0, 0.512],
+        [None, 1, None, "check this"],
+        [],
+        [None, 1200, "a lot"],
+    ):
         sheet.append(row)
     workbook.save(path := tmp_path / "table.XLSX")
     table = read_sheet(path, ("second", "score"))

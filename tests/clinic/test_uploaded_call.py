@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from engagecut.accounts.consent import withdraw
+from engagecut.accounts.retention import apply_retention
 from engagecut.errors import EngagecutError
 from engagecut.jobs import uploaded_call as steps
 from engagecut.jobs.kinds import call_analysis, call_faces
@@ -14,7 +15,7 @@ from engagecut.records import Options
 from engagecut.store.history import list_calls
 from engagecut.store.people import change_person, owned_person
 from engagecut.store.seconds import read_seconds
-from engagecut.store.uploaded_calls import UploadedCall, add_uploaded_call, recording_of
+from engagecut.store.uploaded_calls import UploadedCall, add_uploaded_call, change_uploaded_call, recording_of
 from engagecut.store.uploads import begin_upload
 from tests.clinic.simulated import seconds_of, store_call, traces
 from tests.support.browser import face_frames
@@ -45,6 +46,18 @@ def test_confirming_deletes_the_copy_unless_it_is_kept(db, settings, owner, uplo
         steps.confirm(connection, settings, session)
     assert bool(recording_of(settings, session.id)) == keep
     assert bool(traces(settings.data_dir, "ftypisom")) == keep
+
+
+def test_a_kept_recording_can_be_analysed_after_the_time_for_confirming(db, settings, owner, upload):
+    write_video(upload.path, face_frames()[:5], 15)
+    session = begin(db, settings, owner, upload, keep_recording=True)
+    with db.begin() as connection:
+        change_uploaded_call(connection, session.id, check_by=time.time())
+    assert apply_retention(db, settings, time.time() + 1).copies == [session.id]
+    with db.begin() as connection:
+        steps.find_faces(connection, session)
+    assert apply_retention(db, settings, time.time() + 1).copies == []
+    assert recording_of(settings, session.id)
 
 
 def test_picking_again_replaces_the_results_and_a_withdrawal_stores_none(

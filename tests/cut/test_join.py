@@ -135,8 +135,9 @@ def test_files_of_an_earlier_export_are_named(clips, tmp_path):
 @pytest.mark.parametrize(("layout", "noted"), [("5.1(side)", False), ("quad", True), ("8 channels", True)])
 def test_a_render_says_when_it_remixes_channels(clips, layout, noted):
     info, channels = probe(clips["plain"]), av.AudioLayout(layout).nb_channels
-    info = replace(info, audio=(replace(info.audio[0], layout=layout, channels=channels),))
-    assert any("channels can be merged or lost" in note for note in losses_of(info)) == noted
+    info = replace(info, audio=(replace(info.audio[0], codec="aac", layout=layout, channels=channels),))
+    assert any("channels can be merged or lost" in note for note in losses_of(info, False)) == noted
+    assert losses_of(info, whole_sound=True) == []  # Its packets are copied.
 
 
 def test_shots_can_change_their_order(clips, tmp_path):

@@ -208,5 +208,7 @@ def test_a_learned_score_is_not_taken_for_the_baseline(tmp_path):
 
 def test_what_the_analysis_says_of_a_clip_reaches_the_card(tmp_path):
     write_video(tmp_path / "two.mp4", [np.hstack([each, each[:, ::-1]]) for each in face_frames()[:45]], 15)
-    table = rows(each=6)[["person", "label"]].assign(clip="two.mp4", start_s=np.tile([0, 1, 2], 8))
+    table = rows(each=6)[["person", "label"]].assign(
+        clip="two.mp4", distance_from_camera=1, start_s=np.tile([0, 1, 2], 8)
+    )
     assert "two.mp4 shows several faces" in " ".join(read(tmp_path, table).notes)

@@ -31,6 +31,8 @@ def _confirm(what_goes: str, kind: Kind, subject_id: str, then: str) -> None:
     st.markdown(
         f"This erases {what_goes}. It cannot be undone, and restoring a backup will not bring it back."
     )
+    if kind == "sessions":
+        st.markdown("If it is this person’s only session, their name and their gaze setting go too.")
     with st.container(horizontal=True):
         if st.button("Keep"):
             st.rerun()

@@ -23,13 +23,20 @@ def soundtracks(cut: Cut, frames: range) -> list[Soundtrack]:
     for track, clips in enumerate(cut.audio):
         source = next(clip.source for clip in clips if clip.source)
         info = info_of(source)
-        untouched = len(clips) == 1 and clips[0].start == 0 and source.clock.rate == cut.clock.rate
-        if untouched and frames == range(source.frames or 0):
+        if is_whole(cut, track, frames):
             tracks.append(kept(info, track))
         else:
             form = SoundFormat.nearest(*cut.sound_format(track))
             tracks.append(encoded(_mix(cut, track, frames, form), form, track_tags(info, track)))
     return tracks
+
+
+def is_whole(cut: Cut, track: int, frames: range) -> bool:
+    """Whether these frames of a track are all of one source's, untouched."""
+    clip, *others = cut.audio[track]
+    if others or clip.start or clip.source is None:
+        return False
+    return clip.source.clock.rate == cut.clock.rate and frames == range(clip.source.frames or 0)
 
 
 def _mix(cut: Cut, track: int, frames: range, form: SoundFormat) -> Iterator[Samples]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from engagecut.editors.render.pictures import Painter
-from engagecut.editors.render.sound import soundtracks
+from engagecut.editors.render.sound import is_whole, soundtracks
 from engagecut.editors.render.sources import info_of
 from engagecut.editors.timeline.model import Cut, stretches
 from engagecut.media.colours import Colours
@@ -26,11 +26,9 @@ def render(cut: Cut, path: Path, progress: Progress = silent) -> list[str]:
         splice(index, copies, cut.frames, painter.paint, soundtracks(cut, whole), path, timecode, progress)
     else:
         encode(cut, whole, size, path, progress, timecode)
-    return [
-        f"{loss} To keep it as it is, export a timeline instead."
-        for info in infos
-        for loss in losses_of(info)
-    ]
+    whole_sound = all(is_whole(cut, track, whole) for track in range(len(cut.audio)))
+    losses = (loss for info in infos for loss in losses_of(info, whole_sound))
+    return [f"{loss} To keep it as it is, export a timeline instead." for loss in losses]
 
 
 def encode(

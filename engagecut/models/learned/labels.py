@@ -19,7 +19,7 @@ from engagecut.sheets import cell_error, numbers, read_sheet
 
 _PERSON = ("person", "person_id", "subject", "subject_id", "participant", "participant_id")
 _CLIP = ("clip", "file", "path", "video")
-_TIME_WORDS = {"start", "begin", "onset", "from", "end", "stop", "offset", "to", "starttime", "endtime"}
+_TIME = re.compile(r"(clip_|time_|frame_)?(start|begin|onset|from|end|stop|offset|to)(time|frame|_.*)?")
 _RANGE = (-1e30, 1e30)
 _BOOKKEEPING = {
     *_PERSON, *_CLIP, *IDENTIFYING, "label", "id", "session", "second", "start_s", "end_s", "time_s", "frame",
@@ -79,7 +79,7 @@ def _clips(table: pd.DataFrame, column: str, folder: Path) -> pd.DataFrame:
                 table, row, column, f"There is no such file. Paths start from {folder.resolve()}"
             )
     times = {name: numbers(table, name, low=0) for name in ("start_s", "end_s") if name in table}
-    unread = [name for name in table if name not in times and _TIME_WORDS & set(name.split("_"))]
+    unread = [name for name in table if name not in times and _TIME.fullmatch(name)]
     if unread and len(times) < 2:
         raise EngagecutError(
             f"{table.attrs['source']} has a column {unread[0]}, whose unit is not known. "

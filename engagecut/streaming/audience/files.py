@@ -28,8 +28,8 @@ def read_audience(paths: Sequence[Path], duration_s: float) -> tuple[Audience, R
 
 
 def read_files(paths: Sequence[Path], duration_s: float) -> tuple[list[Viewing], Retention | None]:
-    """A folder means its CSV files, and a file named twice, or a copy of one, counts once."""
-    files = [file for path in paths for file in _csv_files(path)]
+    """A folder means its tables, and a file named twice, or a copy of one, counts once."""
+    files = [file for path in paths for file in _tables_in(path)]
     if not files:
         raise EngagecutError("No audience was given. Name viewers' seconds.csv files, or a retention export.")
     viewings: dict[bytes | Path, Viewing] = {}
@@ -47,12 +47,14 @@ def read_files(paths: Sequence[Path], duration_s: float) -> tuple[list[Viewing],
     return list(viewings.values()), retention
 
 
-def _csv_files(path: Path) -> list[Path]:
+def _tables_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    if files := sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() == ".csv"):
+    if files := sorted(file for file in path.rglob("[!.~]*") if file.suffix.lower() in (".csv", ".xlsx")):
         return files
-    raise EngagecutError(f"The folder {path} holds no CSV files. Name the audience files themselves.")
+    raise EngagecutError(
+        f"The folder {path} holds no CSV files or workbooks. Name the audience files themselves."
+    )
 
 
 def _viewing(table: pd.DataFrame, duration_s: float) -> Viewing:
