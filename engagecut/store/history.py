@@ -11,7 +11,7 @@ from engagecut.store.database import upsert
 from engagecut.store.people import forget_if_unseen
 from engagecut.store.sessions import Session
 from engagecut.store.tables.accounts import people
-from engagecut.store.tables.clinic import questionnaires, summaries, uploaded_calls
+from engagecut.store.tables.clinic import consents, questionnaires, summaries, uploaded_calls
 from engagecut.store.tables.sessions import sessions
 from engagecut.store.text import one_line
 
@@ -41,6 +41,7 @@ class Call(Record):
     response_s: float | None
     unchecked: bool | None
     """True for an upload whose results are still to be confirmed."""
+    withdrawn: bool
 
     @property
     def drop_share(self) -> float | None:
@@ -66,9 +67,12 @@ def list_calls(
             _AT.label("at"),
             people.c.name.label("person"),
             (~uploaded_calls.c.checked).label("unchecked"),
+            consents.c.withdrawn_at.is_not(None).label("withdrawn"),
             *(column for column in summaries.c if column.name != "session_id"),
         )
-        .select_from(sessions.outerjoin(people).outerjoin(summaries).outerjoin(uploaded_calls))
+        .select_from(
+            sessions.outerjoin(people).outerjoin(summaries).outerjoin(uploaded_calls).outerjoin(consents)
+        )
         .where(*_calls_of(owner_id, person_id))
         .order_by(_AT.desc(), sessions.c.id)
     )

@@ -42,11 +42,12 @@ def join(browser, link, habits):
 def test_from_viewers_looking_away_to_a_downloaded_cut(server, browser, page, tmp_path):
     server.sign_in(page, "editor")
     page.goto(f"{server.url}/screenings")
+    page.get_by_label("Title that viewers see").fill(TITLE)  # Before the upload, which must not empty it.
+    page.keyboard.press("Tab")
     page.get_by_label("The cut", exact=True).set_input_files(
         write_film(tmp_path / "harbour.mp4", SECONDS, (4,), (0, 0))
     )
     expect(page.get_by_role("button", name="Create screening")).to_be_enabled(**PATIENT)
-    page.get_by_label("Title that viewers see").fill(TITLE)
     page.get_by_role("button", name="Create screening").click()
     link = page.get_by_text(re.compile("/watch/")).inner_text(**PATIENT)
     screening_id, review_url = page.url.partition("screening=")[2], page.url

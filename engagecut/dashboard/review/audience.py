@@ -63,9 +63,10 @@ def _link(desk: Desk) -> None:
 
 def _files(desk: Desk) -> None:
     screening, key = desk.screening, desk.key("import")
-    st.caption("A retention export from YouTube Studio, or one seconds.csv for each viewer of this cut.")
+    st.caption("A YouTube Studio retention export, or one seconds.csv or .xlsx for each viewer of this cut.")
     files = upload("Audience files", f"{key}-files", ".csv,.tsv,.txt,.xlsx", multiple=True)
-    agreed = st.checkbox("These viewers consented to this use, or the file is a retention export.")
+    attested = "These viewers consented to this use, or the file is a retention export."
+    agreed = st.checkbox(attested, key=f"{key}-agreed-{st.session_state.get(key)}")  # Anew for each batch.
     if st.button("Add to this screening", disabled=not (files and agreed)):
         st.session_state[key] = desk.submit("screening_import", {"uploads": [file.id for file in files]})
     if key in st.session_state and (job := job_status(st.session_state[key])):

@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from engagecut.dashboard.context import context
 from engagecut.dashboard.review.desk import Desk
@@ -13,22 +14,24 @@ from engagecut.editors.screening.overview import compare_screenings, comparison_
 from engagecut.store.screenings import Screening, related_screenings
 
 
-def comparison(desk: Desk) -> None:
+def comparison(desk: Desk, headline: DeltaGenerator) -> None:
+    """The verdict goes into `headline`, at the top of the page."""
     with context().db.connect() as connection:
         related = related_screenings(connection, desk.screening)
     for other in related:
         is_first = other.id == desk.screening.recut_of
-        st.subheader("Against the first cut" if is_first else "Second screening", anchor=False)
+        st.subheader("Both audiences" if is_first else "Second screening", anchor=False)
         link_to("review", plain(other.title), ":material/movie:", screening=other.id)
         if is_first:
-            _compare(other, desk.screening)
+            _compare(other, desk.screening, headline)
 
 
-def _compare(first: Screening, second: Screening) -> None:
+def _compare(first: Screening, second: Screening, headline: DeltaGenerator) -> None:
     verdict, rows = _compared(first, second, (first.id, first.refreshed_at, second.id, second.refreshed_at))
-    st.markdown(plain(verdict))
+    headline.markdown(f"**Against the first cut:** {plain(verdict)}")
     if any(row["mean"] is not None for row in rows if row["cut"] == "New cut"):
         st.vega_lite_chart(_chart(rows), height=260, width="stretch")
+        st.caption("Engagement against each viewer’s own level. The bands are 95% intervals.")
 
 
 @st.cache_data(max_entries=16, ttl=600, show_spinner=False)
@@ -44,7 +47,7 @@ def _chart(rows: list[dict[str, Any]]) -> dict[str, Any]:
     cut = {"field": "cut", "type": "nominal", "title": None}
     colour = {**cut, "scale": {"range": ["#8a949e", "#3a8fad"]}}
     time = {"field": "second", "type": "quantitative", "title": "Time in the new cut"}
-    level = {"type": "quantitative", "title": "Against own level"}
+    level = {"type": "quantitative", "title": "Engagement"}
     band = {
         "transform": [
             {"calculate": f"isValid(datum.margin) ? datum.mean {sign} datum.margin : null", "as": name}
@@ -66,5 +69,9 @@ def _chart(rows: list[dict[str, Any]]) -> dict[str, Any]:
         "data": {"values": rows},
         "encoding": {"x": {**time, "axis": {"labelExpr": CLOCK_LABELS, "tickMinStep": 1}}},
     }
-    layers = {**both, "layer": [band, line], "resolve": {"scale": {"color": "independent"}}}
+    layers = {
+        **both,
+        "layer": [band, line],
+        "resolve": {"scale": {"color": "independent", "strokeDash": "independent"}},
+    }
     return {"layer": [layers], "description": "Both audiences, with 95% intervals"}

@@ -7,6 +7,7 @@ import streamlit as st
 from engagecut.dashboard.context import context
 from engagecut.dashboard.widgets.files import file_url
 from engagecut.dashboard.widgets.links import link_to
+from engagecut.dashboard.widgets.text import plain
 from engagecut.models.learned.examples import MIN_LABELS, MIN_PEOPLE
 from engagecut.models.learned.features import WINDOW_S
 from engagecut.reports.formats import day, zone_named
@@ -34,7 +35,11 @@ def show() -> None:
         chosen = side.selectbox("Call", calls, format_func=names.__getitem__)
         name = calls[chosen][1].relative_to(here.settings.folder("sessions", chosen)).as_posix()
         with player:
-            _rate(chosen, file_url("sessions", chosen, name))
+            _rate(
+                chosen,
+                people.get(calls[chosen][0].person_id or "", "the participant"),
+                file_url("sessions", chosen, name),
+            )
     else:
         with player:
             st.info(
@@ -51,7 +56,7 @@ def _name(call: Session, people: dict[str, str]) -> str:
     return " · ".join(filter(None, [when, people.get(call.person_id or ""), call.title]))
 
 
-def _rate(session_id: str, url: str) -> None:
+def _rate(session_id: str, person: str, url: str) -> None:
     with context().db.connect() as connection:
         queue = clip_queue(connection, session_id)
     if not queue.total:
@@ -66,7 +71,7 @@ def _rate(session_id: str, url: str) -> None:
         # Every shape of video gets one height, so that the buttons stay in view and in place.
         st.html("<style>video {height: 44vh; background: #000}</style>")
         st.video(url, start_time=start_s, end_time=start_s + WINDOW_S, loop=True, autoplay=True)
-        st.markdown("**How engaged does this person seem?** Press a number key.")
+        st.markdown(f"**How engaged does {plain(person)} seem?** Press a number key.")
         with st.container(horizontal=True):
             for rating, words in SCALE.items():
                 st.button(words, on_click=_save, args=(session_id, start_s, rating), shortcut=str(rating))
@@ -108,5 +113,5 @@ def _export() -> None:
             f"Training needs {MIN_LABELS} ratings and {MIN_PEOPLE} people at least. More people help most."
         )
     st.download_button("Download labels.csv", table, "labels.csv", "text/csv", on_click="ignore")
-    st.caption("It holds cues and ratings, without names, pictures or sound. To train on it:")
+    st.caption("It holds the cues of every clip, rated or not, and no names, pictures or sound. To train:")
     st.code("engagecut train estimator labels.csv", language=None, wrap_lines=True)

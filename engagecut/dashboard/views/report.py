@@ -44,7 +44,7 @@ def show() -> None:
             )
         if session.person_id:
             link_to("people", "This person over time", ":material/timeline:", person=session.person_id)
-        if uploaded and not uploaded.checked:
+        if uploaded and not uploaded.checked and not (report.consent and report.consent.withdrawn_at):
             link_to("upload_call", "**Confirm the results**", ":material/fact_check:", session=session.id)
     st.iframe(render_report(report, formats.zone_named(st.context.timezone)), alt="The session’s report")
 
@@ -56,7 +56,8 @@ def show() -> None:
     }
     if session.options.keep_recording:
         parts["Recording"] = _recording
-    for tab, part in zip(st.tabs(list(parts)), parts.values(), strict=True):
+    first = "Consent and erasure" if st.query_params.get("tab") == "consent" else None
+    for tab, part in zip(st.tabs(list(parts), default=first), parts.values(), strict=True):
         with tab:
             try:
                 part(session, report)
@@ -154,7 +155,7 @@ def _consent(session: Session, report: Report) -> None:
     if consent:
         st.container(border=True).markdown("\n\n".join(map(plain, consent.paragraphs)))
     with st.container(horizontal=True):
-        if consent and not consent.withdrawn_at and _asks_to_withdraw():
+        if consent and not consent.withdrawn_at and _asks_to_withdraw(session):
             with context().db.begin() as connection:
                 withdraw(connection, session.id, session.owner_id)
                 summarise(connection, session)
@@ -165,9 +166,14 @@ def _consent(session: Session, report: Report) -> None:
         erase_button("Erase this session", what_goes, "sessions", session.id, then="sessions")
 
 
-def _asks_to_withdraw() -> bool:
+def _asks_to_withdraw(session: Session) -> bool:
     with st.popover("Record a withdrawal", icon=":material/block:"):
         st.markdown("This is final. What was measured stays until you erase the session.")
+        if session.way is Way.UPLOAD:
+            keep = session.options.keep_recording
+            st.markdown(
+                "So does the kept recording." if keep else "Any copy of the recording is deleted now."
+            )
         return st.button("They withdrew consent")
 
 
@@ -178,4 +184,6 @@ def _consent_record(consent: Consent) -> str:
         f"{who} this text, version {consent.version}, on {formats.day_and_time(consent.given_at, zone)}. "
         f"The session will be erased by {formats.day(consent.erase_by, zone)}."
     )
+    if consent.withdrawn_at:
+        record += f" Consent was withdrawn on {formats.day_and_time(consent.withdrawn_at, zone)}."
     return plain(record)

@@ -33,7 +33,8 @@ def show() -> None:
             ":material/science: **Simulated audience.** The viewers in this sample are made by a program."
         )
     desk = read_desk(screening.id)
-    with st.container():  # Always there, so that the player keeps its place and plays on.
+    headline = st.container()  # Both are always there, so that the player keeps its place and plays on.
+    with st.container():
         preview(desk)
     left, right = st.columns([3, 2])
     with left:
@@ -48,7 +49,7 @@ def show() -> None:
         ):
             with tab:
                 fill(desk)
-    comparison(desk)
+    comparison(desk, headline)
 
 
 def _getting_ready(screening: Screening) -> None:

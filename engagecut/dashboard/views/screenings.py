@@ -34,7 +34,10 @@ def _new_screening(earlier: list[Screening]) -> None:
         "Subtitles to retime with it (optional)", "screening-subtitles", ".srt,.vtt", multiple=True
     )
     title = st.text_input(
-        "Title that viewers see", placeholder=videos[0].path.stem if videos else "", max_chars=200
+        "Title that viewers see",
+        placeholder=videos[0].path.stem if videos else "",
+        max_chars=200,
+        key="screening-title",  # Without it, a new placeholder would empty the box.
     )
     names = {
         each.id: f"{each.title}, {day_and_time(each.created_at, zone_named(st.context.timezone))}"

@@ -37,9 +37,10 @@ def show() -> None:
         call = find_uploaded_call(connection, session.id)
         search = latest_job(connection, here.user.id, steps.FIND_FACES, session_id=session.id)
         analysis = latest_job(connection, here.user.id, steps.ANALYSE, session_id=session.id)
-        usable = has_consent(connection, session.id) and recording_of(here.settings, session.id) is not None
-    if call is None or call.checked:
+        consented = has_consent(connection, session.id)
+    if call is None or call.checked or not consented:
         go_to("report", session=session.id)
+    usable = recording_of(here.settings, session.id) is not None
     again = st.session_state.get(_AGAIN) == (session.id, session.ended_at)
     failed = analysis is not None and analysis.state != "done"
     if analysis and analysis.active:
@@ -49,10 +50,7 @@ def show() -> None:
     elif session.model and not (usable and (again or failed)):  # Only an analysis names its models.
         _check_results(session, search, analysis, usable)
     elif not usable:
-        st.warning(
-            "This call was not analysed, and no longer can be: its copy was deleted, or consent was "
-            "withdrawn. Erase this upload. With consent, you can upload the recording again."
-        )
+        st.warning("Its copy was deleted before it was analysed. Erase this upload, and upload it again.")
     else:
         _step(2, "Which one is the participant?")
         if analysis:
@@ -65,6 +63,9 @@ def show() -> None:
             st.rerun()
     st.divider()
     link_to("upload_call", "Upload another call", ":material/upload:")
+    link_to(
+        "report", "Its consent record, or a withdrawal", ":material/block:", session=session.id, tab="consent"
+    )
     if usable and not session.options.keep_recording:
         day = formats.day(call.check_by, formats.zone_named(st.context.timezone))
         st.caption(f"The server deletes its copy when you confirm the results, or on {day}.")
@@ -163,6 +164,10 @@ def _check_results(session: Session, search: Job | None, analysis: Job | None, u
         if usable and st.button("Choose the participant again"):
             st.session_state[_AGAIN] = session.id, session.ended_at
             st.rerun()
+    if not usable:
+        st.caption(
+            "The copy and its pictures of faces have been deleted. Confirm only if you know whom you picked."
+        )
     if confirmed:
         with here.db.begin() as connection:
             steps.confirm(connection, here.settings, session)

@@ -38,12 +38,19 @@ def call_rows(calls: Sequence[Call], with_person: bool = True) -> None:
             # The name comes last, where a script that reads from the right cannot reorder the date.
             label = plain(when(call.at, zone)) + f" · **{plain(call.person or 'No name')}**" * with_person
             is_live = call.ended_at is None and call.way is not Way.UPLOAD
-            view = "live" if is_live else "upload_call" if call.unchecked else "report"
-            facts = [_state(call), "simulated" if call.simulated else "", plain(call.title)]
+            view = "live" if is_live else "upload_call" if call.unchecked and not call.withdrawn else "report"
+            facts = [
+                _state(call),
+                "consent withdrawn" * call.withdrawn,
+                "simulated" if call.simulated else "",
+                plain(call.title),
+            ]
             link_row(view, label, " · ".join(filter(None, facts)), session=call.id)
 
 
 def _state(call: Call) -> str:
+    if call.unchecked and call.withdrawn:
+        return "Never confirmed"
     if call.unchecked:
         return "**Waiting for your check**" if call.model else "**Not analysed yet**"
     if call.ended_at is None:

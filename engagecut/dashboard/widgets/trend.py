@@ -27,13 +27,14 @@ def trend_chart(calls: Sequence[Call], measure: str) -> None:
         return
     scale = {"domain": [0, 1]} if measure in ("Engagement", "Talk share") else {}
     ticks = "day" if calls[-1].at - calls[0].at < 6 * 86_400 else 6  # Finer ticks would repeat a date.
+    only = {"values": [values[0]["at"]]} if len(values) == 1 else {}
     when = {"field": "at", "type": "temporal", "title": None}
     value = {"field": "value", "type": "quantitative", "title": measure}
     _chart(
         values,
         {"type": "line", "color": _COLOUR, "point": {"size": 80, "color": _COLOUR}},
         f"{measure} in each session",
-        x={**when, "axis": {"format": "%-d %b %Y", "tickCount": ticks}, "scale": {"padding": 20}},
+        x={**when, "axis": {"format": "%-d %b %Y", "tickCount": ticks} | only, "scale": {"padding": 20}},
         y={**value, "scale": scale, "axis": {"format": form}},
         tooltip=[{**when, "title": "Date"}, {**value, "format": form}],
     )
