@@ -1,11 +1,13 @@
 """Charts of a person's sessions over time, and of scores against a questionnaire."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 import streamlit as st
 
 from engagecut.dashboard.widgets.text import plain
+from engagecut.reports.formats import zone_named
 from engagecut.reports.trends import Correlation
 from engagecut.reports.wording import correlation_sentence
 from engagecut.store.history import Call
@@ -27,14 +29,15 @@ def trend_chart(calls: Sequence[Call], measure: str) -> None:
         return
     scale = {"domain": [0, 1]} if measure in ("Engagement", "Talk share") else {}
     ticks = "day" if calls[-1].at - calls[0].at < 6 * 86_400 else 6  # Finer ticks would repeat a date.
-    only = {"values": [values[0]["at"]]} if len(values) == 1 else {}
+    first = datetime.fromtimestamp(calls[0].at, zone_named(st.context.timezone))
+    since = {"domainMin": {"year": first.year, "month": first.month, "date": first.day}}  # It gets a tick.
     when = {"field": "at", "type": "temporal", "title": None}
     value = {"field": "value", "type": "quantitative", "title": measure}
     _chart(
         values,
         {"type": "line", "color": _COLOUR, "point": {"size": 80, "color": _COLOUR}},
         f"{measure} in each session",
-        x={**when, "axis": {"format": "%-d %b %Y", "tickCount": ticks} | only, "scale": {"padding": 20}},
+        x={**when, "axis": {"format": "%-d %b %Y", "tickCount": ticks}, "scale": since | {"padding": 20}},
         y={**value, "scale": scale, "axis": {"format": form}},
         tooltip=[{**when, "title": "Date"}, {**value, "format": form}],
     )
