@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, 
 from engagecut.errors import EngagecutError
 from engagecut.records import Record, Way
 from engagecut.store.database import upsert
-from engagecut.store.people import forget_if_unseen
+from engagecut.store.people import forget_if_unseen, owned_person, person_named
 from engagecut.store.sessions import Session
 from engagecut.store.tables.accounts import people
 from engagecut.store.tables.clinic import consents, questionnaires, summaries, uploaded_calls
@@ -90,7 +90,11 @@ def attendance(connection: Connection, owner_id: str) -> dict[str, Attendance]:
     return {person_id: Attendance(sessions=count, last_at=at) for person_id, count, at in rows if person_id}
 
 
-def assign_call(connection: Connection, session: Session, person_id: str | None, title: str) -> None:
+def assign_call(connection: Connection, session: Session, name: str, title: str) -> None:
+    """A call without a person may stay so. A corrected name keeps its person's gaze setting."""
+    before = owned_person(connection, session.owner_id, session.person_id) if session.person_id else None
+    gaze = before is None or before.gaze
+    person_id = person_named(connection, session.owner_id, name, gaze).id if before or name.strip() else None
     values = {"person_id": person_id, "title": one_line(title, "title", required=False)}
     connection.execute(update(sessions).filter_by(id=session.id).values(values))
     forget_if_unseen(connection, session.person_id)

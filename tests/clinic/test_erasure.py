@@ -61,7 +61,7 @@ def test_a_name_goes_with_its_last_session(db, settings, owner):
             store_call(connection, settings, owner, name, seconds_of(5))
             for name in ("name-mark",) * 2 + ("typo",)
         )
-        assign_call(connection, mistyped, first.person_id, "")
+        assign_call(connection, mistyped, "Name-Mark", "")
     for session in (first, second, mistyped):
         with db.connect() as connection:
             assert [person.name for person in list_people(connection, owner)] == ["name-mark"]

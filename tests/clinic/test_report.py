@@ -10,7 +10,7 @@ from markupsafe import escape
 from scipy import stats
 
 from engagecut.errors import EngagecutError
-from engagecut.records import Side, Status, Word
+from engagecut.records import Side, Status, Way, Word
 from engagecut.reports import formats, trends
 from engagecut.reports.audience_sheet import audience_csv
 from engagecut.reports.export import export_person, report_csv
@@ -21,7 +21,8 @@ from engagecut.reports.timeline import Gap, Timeline
 from engagecut.reports.wording import correlation_sentence, summary_sentences
 from engagecut.store import history
 from engagecut.store.markers import add_marker
-from engagecut.store.people import owned_person
+from engagecut.store.people import change_person, list_people, owned_person
+from engagecut.store.sessions import create_session
 from engagecut.store.uploaded_calls import UploadedCall, add_uploaded_call
 from tests.clinic.simulated import seconds_of, store_call
 
@@ -52,6 +53,17 @@ def test_a_link_that_never_came_back_is_said(db, settings, owner):
         prompt, late = (render_report(load_report(connection, settings, call)) for call in calls)
     assert "Nothing arrived" not in prompt
     assert "Nothing arrived after 5:00, and the session stayed open for 25 min more" in late
+
+
+def test_a_corrected_name_keeps_gaze_off_and_a_nameless_call_takes_a_title(db, settings, owner):
+    with db.begin() as connection:
+        mistyped = store_call(connection, settings, owner, "Ana", seconds_of(5))
+        change_person(connection, owned_person(connection, owner, mistyped.person_id), "Ana", gaze=False)
+        history.assign_call(connection, mistyped, "Anna", "")
+        history.assign_call(connection, create_session(connection, owner, Way.LINK), " ", "Intake")
+        assert [(each.name, each.gaze) for each in list_people(connection, owner)] == [("Anna", False)]
+        calls = history.list_calls(connection, owner)
+    assert {(call.person, call.title) for call in calls} == {("Anna", ""), (None, "Intake")}
 
 
 def test_with_too_little_coverage_there_is_no_overall_figure():

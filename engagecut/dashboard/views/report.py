@@ -18,7 +18,6 @@ from engagecut.reports.session import load_report
 from engagecut.reports.wording import reasons_of
 from engagecut.store import markers
 from engagecut.store.history import assign_call, questionnaire_names, set_total
-from engagecut.store.people import owned_person, person_named
 from engagecut.store.sessions import Session, owned_session
 from engagecut.store.uploaded_calls import delete_copy, find_uploaded_call, recording_of
 from engagecut.streaming.sink import summarise
@@ -138,14 +137,7 @@ def _names(session: Session, report: Report) -> None:
         saved = st.form_submit_button("Save name and title")
     if saved:
         with context().db.begin() as connection:
-            before = (
-                owned_person(connection, session.owner_id, session.person_id) if session.person_id else None
-            )
-            gaze = before is None or before.gaze  # A corrected name is still the same person.
-            person_id = (
-                person_named(connection, session.owner_id, name, gaze).id if before or name.strip() else None
-            )
-            assign_call(connection, session, person_id, title)
+            assign_call(connection, session, name, title)
         st.rerun()
 
 
