@@ -114,6 +114,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=_die_with_runner, daemon=True).start()
     _run(*order)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Nothing is left to unwind.
 
 
 if __name__ == "__main__":
