@@ -53,7 +53,7 @@ def read_sheet(path: Path, required: Sequence[str], alternative: Sequence[str] =
         rows = {}
         for row in reader:
             cells = list(map(str.strip, row))
-            if reader.line_num > header_line and any(cells) and cells != ["```"]:
+            if reader.line_num > header_line and cells != ["```"]:
                 if any(cells[len(names) :]) and not _is_workbook(path):  # There, it is a remark.
                     raise EngagecutError(
                         f"{path}, line {reader.line_num}, has more cells than the header has names. "

@@ -36,5 +36,11 @@ def pick_frames(info: MediaInfo, numbers: Iterable[int]) -> Iterator[Picture]:
         yield cursor.advance(number)
 
 
+def spread(info: MediaInfo, count: int) -> list[int]:
+    """The middle frame of each of `count` equal parts."""
+    frames = info.require_video().frames
+    return [int((part + 0.5) * frames / count) for part in range(count)]
+
+
 def pick_photos(info: MediaInfo, numbers: Iterable[int], max_side: int | None = None) -> list[Photo]:
     return [Photo(picture.rgb(max_side)) for picture in pick_frames(info, numbers)]

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from engagecut.errors import EngagecutError
-from engagecut.media.picking import pick_frames
+from engagecut.media.picking import pick_frames, spread
 from engagecut.media.picture import Picture
 from engagecut.media.probe import MediaInfo, probe
 from engagecut.media.reader import read_frames
@@ -63,9 +63,9 @@ def survey_faces(path: str | Path, settings: Settings) -> list[Candidate]:
 
 
 def _samples(info: MediaInfo) -> Iterator[Picture]:
-    count, frames = max(1, min(_SAMPLES, round(info.duration_s / 2))), info.require_video().frames
+    count = max(1, min(_SAMPLES, round(info.duration_s / 2)))
     with suppress(EngagecutError):  # A truncated file is surveyed as far as it goes.
-        yield from pick_frames(info, (int((index + 0.5) * frames / count) for index in range(count)))
+        yield from pick_frames(info, spread(info, count))
 
 
 def introduce(follower: Follower, info: MediaInfo, pick: Pick) -> None:

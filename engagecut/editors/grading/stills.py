@@ -8,7 +8,7 @@ import numpy as np
 from engagecut.editors.grading.colour import Pixels
 from engagecut.editors.grading.render import planes
 from engagecut.media.images import Photo, is_image, load_image
-from engagecut.media.picking import pick_photos
+from engagecut.media.picking import pick_photos, spread
 from engagecut.media.probe import probe
 
 
@@ -17,8 +17,7 @@ def stills(path: Path, max_side: int, count: int = 1) -> list[Photo]:
     if is_image(path):
         return [load_image(path, max_side)]
     info = probe(path)
-    frames = info.require_video().frames
-    return pick_photos(info, (int(frames * (index + 0.5) / count) for index in range(count)), max_side)
+    return pick_photos(info, spread(info, count), max_side)
 
 
 def some_pixels(photos: Sequence[Photo], count: int = 4096) -> Pixels:

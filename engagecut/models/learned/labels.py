@@ -57,9 +57,9 @@ def _people(table: pd.DataFrame) -> list[str]:
             f"{table.attrs['source']} has no column named person. Add one with an id for each person, "
             "so that a model can be judged on people that it has not seen."
         )
-    if not column.startswith("person") and (
-        rivals := [n for n in _PERSON if n in table and n[0] != column[0]]
-    ):
+    word = column.removesuffix("_id")
+    rivals = [name for name in _PERSON if name in table and not name.startswith(word)]
+    if word != "person" and rivals:
         raise EngagecutError(
             f"{table.attrs['source']} has both {column} and {rivals[0]}. "
             "Rename the one that tells people apart to person."
